@@ -1,0 +1,98 @@
+//! What a rule has to say about a statement.
+
+use gcnls_syntax::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    Hint,
+    Info,
+    /// It builds and is probably wrong.
+    Warning,
+    /// The build fails.
+    Error,
+}
+
+/// A diagnostic code with its page, declared in the file that checks it.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Rule {
+    pub code: &'static str,
+    pub severity: Severity,
+    /// One sentence.
+    pub summary: &'static str,
+    /// Why the rule exists and how to satisfy it, in Markdown.
+    pub reason: &'static str,
+    pub example: Example,
+}
+
+/// Source that breaks a rule, and its corrected twin. Tests run both.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Example {
+    /// A processor, or empty for none.
+    pub target: &'static str,
+    pub wrong: &'static str,
+    pub right: &'static str,
+}
+
+/// Spans count from the start of the text that the statement was parsed from. Messages are plain
+/// text, with code between backticks.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Finding {
+    pub rule: &'static Rule,
+    pub severity: Severity,
+    pub span: Span,
+    pub message: String,
+    /// Other places that take part in the fault, each with a few words.
+    pub related: Vec<(Span, String)>,
+    pub help: Option<String>,
+    pub fix: Option<Fix>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fix {
+    pub title: String,
+    pub edits: Vec<Edit>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Edit {
+    pub span: Span,
+    pub text: String,
+}
+
+impl Rule {
+    pub fn at(&'static self, span: Span, message: impl Into<String>) -> Finding {
+        Finding {
+            rule: self,
+            severity: self.severity,
+            span,
+            message: message.into(),
+            related: Vec::new(),
+            help: None,
+            fix: None,
+        }
+    }
+}
+
+impl Finding {
+    pub fn help(mut self, help: impl Into<String>) -> Finding {
+        self.help = Some(help.into());
+        self
+    }
+
+    pub fn related(mut self, span: Span, note: impl Into<String>) -> Finding {
+        self.related.push((span, note.into()));
+        self
+    }
+
+    /// Offers to put `text` in place of `span`.
+    pub fn replace(mut self, span: Span, text: impl Into<String>) -> Finding {
+        let text = text.into();
+        let title = match text.trim_matches([' ', ',']) {
+            "" => "Remove it".to_owned(),
+            shown => format!("Use `{shown}`"),
+        };
+        let edits = vec![Edit { span, text }];
+        self.fix = Some(Fix { title, edits });
+        self
+    }
+}

@@ -1,0 +1,1 @@
+//! Processors, registers and instruction tables. Internal to gcnls; knows no source text.
