@@ -1,0 +1,95 @@
+//! Packages the VS Code extension with the release server and the grammar inside.
+
+use std::env::consts::{ARCH, EXE_SUFFIX, OS};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::project_root;
+
+const NPM: &str = if cfg!(windows) { "npm.cmd" } else { "npm" };
+const GRAMMAR: &str = "amdgpu-asm.tmLanguage.json";
+
+pub fn run() -> Result<()> {
+    let root = project_root();
+    let extension = root.join("vscode-extension");
+    let platform = vscode_platform()?;
+
+    execute(
+        root,
+        env!("CARGO"),
+        &["build", "--release", "--package", "gcnls"],
+    )?;
+    if !root.join("node_modules").exists() {
+        execute(root, NPM, &["ci"])?;
+    }
+
+    let dist = extension.join("dist");
+    if dist.exists() {
+        fs::remove_dir_all(&dist).with_context(|| format!("cannot clear {}", dist.display()))?;
+    }
+    execute(&extension, NPM, &["run", "bundle"])?;
+
+    // A .vsix can hold only what lies under the extension's folder.
+    let target_dir =
+        root.join(env::var_os("CARGO_TARGET_DIR").map_or("target".into(), PathBuf::from));
+    copy_into(
+        &dist,
+        &target_dir.join("release"),
+        &format!("gcnls{EXE_SUFFIX}"),
+    )?;
+    copy_into(&dist, &root.join("grammar"), GRAMMAR)?;
+    copy_into(&dist, root, "LICENSE-MIT")?;
+    copy_into(&dist, root, "LICENSE-APACHE")?;
+
+    let vsix = format!("gcnls-{platform}.vsix");
+    execute(
+        &extension,
+        NPM,
+        &[
+            "run", "package", "--", "--target", &platform, "--out", &vsix,
+        ],
+    )?;
+    println!("{}", extension.join(vsix).display());
+    Ok(())
+}
+
+/// VS Code's name for the platform that the server is built for.
+fn vscode_platform() -> Result<String> {
+    let os = match OS {
+        "linux" if cfg!(target_env = "musl") => "alpine",
+        "linux" => "linux",
+        "macos" => "darwin",
+        "windows" => "win32",
+        _ => bail!("VS Code has no extension platform for {OS}"),
+    };
+    let arch = match ARCH {
+        "x86_64" => "x64",
+        "aarch64" => "arm64",
+        _ => bail!("VS Code has no extension platform for {ARCH}"),
+    };
+    Ok(format!("{os}-{arch}"))
+}
+
+fn copy_into(destination: &Path, folder: &Path, name: &str) -> Result<()> {
+    let source = folder.join(name);
+    fs::copy(&source, destination.join(name))
+        .with_context(|| format!("cannot copy {}", source.display()))?;
+    Ok(())
+}
+
+fn execute(folder: &Path, program: &str, arguments: &[&str]) -> Result<()> {
+    let status = Command::new(program)
+        .args(arguments)
+        .current_dir(folder)
+        .status()
+        .with_context(|| format!("cannot start {program}"))?;
+    ensure!(
+        status.success(),
+        "`{program} {}` failed: {status}",
+        arguments.join(" ")
+    );
+    Ok(())
+}
