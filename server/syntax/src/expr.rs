@@ -20,6 +20,18 @@ pub enum ExprKind<'a> {
     Function(Name<'a>, Vec<Expr<'a>>),
     /// `symbol@rel32@lo`
     Relocation(Box<Expr<'a>>, Name<'a>),
+    /// `(x)` or `[x]`
+    Group(Box<Expr<'a>>),
+    /// Within an expression, a float stands for the bits of its 64-bit form.
+    Float(f64),
+    /// `.`, the address of the statement.
+    Here,
+    /// `1b`, the last label `1:` so far.
+    Backward(u64),
+    /// `1f`, the next label `1:`.
+    Forward(u64),
+    /// A value that is missing or malformed. The parser has reported it.
+    Error,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,11 +1,30 @@
 //! Text to statements with spans. Internal to gcnls; knows no instruction set.
+//!
+//! Parsing never fails: each line gives a tree, perhaps with holes, and at most one error. Spans
+//! count from the start of the line, so a line parses the same wherever it stands. Trees are
+//! shallow enough to walk by recursion.
 
+mod error;
 mod expr;
+mod grammar;
 mod instruction;
+mod lexer;
+mod lines;
 mod span;
+mod statement;
+#[cfg(test)]
+mod tests;
+mod token;
 
+pub use error::SyntaxError;
 pub use expr::{BinaryOp, Expr, ExprKind, UnaryOp};
+pub use grammar::FUNCTIONS;
 pub use instruction::{
     Half, Instruction, Name, Operand, OperandKind, Register, RegisterIndex, RegisterPrefix,
 };
+pub use lexer::{MAX_NESTING, MAX_OPERATORS, MAX_TOKENS};
+pub use lines::{Lines, parse_instruction, parse_line, parse_lines};
 pub use span::Span;
+pub use statement::{
+    Argument, ArgumentKind, Assignment, Directive, Label, Line, Statement, unescape,
+};
