@@ -44,7 +44,7 @@ pub enum Kind {
     )]
     SpecialRegister,
     /// The value in `dim:2D_ARRAY`.
-    #[regex(r"[0-9]+[dD][A-Za-z0-9_]*")]
+    #[regex(r"[0-9]+D[A-Za-z0-9_]*")]
     Dimension,
 
     #[regex(r"([0-9]+|0[xX][0-9a-fA-F]*|0[bB][01]+)[uU]?[lL]?[lL]?")]

@@ -201,8 +201,9 @@ fn field<'t, 'a: 't>(value: impl Rule<'t, 'a, Operand<'a>>) -> impl Rule<'t, 'a,
 
 fn fields<'t, 'a: 't>(value: impl Rule<'t, 'a, Operand<'a>>) -> impl Rule<'t, 'a, OperandKind<'a>> {
     let field = spanned(field(value.or(hole(Expected::Value)))).or(hole(Expected::Field));
+    let none = kind(Kind::CloseBrace).map(|_| Vec::new());
     kind(Kind::OpenBrace)
-        .ignore_then(items(field, Kind::CloseBrace, "}"))
+        .ignore_then(none.or(items(field, Kind::CloseBrace, "}")))
         .map(OperandKind::Fields)
 }
 
