@@ -1,1 +1,27 @@
 //! Processors, registers and instruction tables. Internal to gcnls; knows no source text.
+//!
+//! The tables in `data/` are embedded as text. A part is parsed when it is first asked for, so a
+//! run pays only for the mnemonics that it meets.
+
+mod class;
+mod field;
+mod form;
+mod mnemonic;
+mod names;
+mod processor;
+mod processor_set;
+mod register;
+mod signature;
+mod table;
+mod target;
+
+pub use class::{Accepts, Class, InlineKind, SourceModifiers};
+pub use field::{Field, Mark, Run, Words};
+pub use form::{Form, Format, Implicit, Suffix, Trait};
+pub use mnemonic::{Alias, Mnemonic};
+pub use names::{Group, NamedValue};
+pub use processor::{Feature, Processor};
+pub use processor_set::{ProcessorSet, describe_processors};
+pub use register::{Bank, Half, Register, Special};
+pub use signature::{Access, Role, Slot, Syntax, ValueType};
+pub use target::{Availability, Target, TargetError, Wave};

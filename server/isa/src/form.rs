@@ -1,0 +1,263 @@
+//! One encoding of a mnemonic, with one choice of operand classes.
+
+use strum::{EnumIter, EnumString, IntoEnumIterator, IntoStaticStr};
+
+use crate::{Availability, Role, Slot, Words, signature};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "UPPERCASE")]
+pub enum Format {
+    Sop1,
+    Sop2,
+    Sopc,
+    Sopk,
+    Sopp,
+    /// Also SMRD, its forerunner on GFX6 and GFX7.
+    Smem,
+    Vop1,
+    Vop2,
+    Vopc,
+    Vop3,
+    Vop3p,
+    Vopd,
+    Vopd3,
+    Vintrp,
+    Vinterp,
+    Ldsdir,
+    Ds,
+    Flat,
+    Global,
+    Scratch,
+    Mubuf,
+    Mtbuf,
+    Mimg,
+    Vimage,
+    Vsample,
+    Exp,
+}
+
+impl Format {
+    pub fn is_vector_alu(self) -> bool {
+        use Format::*;
+        matches!(self, Vop1 | Vop2 | Vopc | Vop3 | Vop3p | Vopd | Vopd3)
+    }
+
+    pub fn is_vop3(self) -> bool {
+        matches!(self, Format::Vop3 | Format::Vop3p)
+    }
+
+    pub fn is_dual(self) -> bool {
+        matches!(self, Format::Vopd | Format::Vopd3)
+    }
+
+    pub fn is_flat(self) -> bool {
+        matches!(self, Format::Flat | Format::Global | Format::Scratch)
+    }
+
+    pub fn is_buffer(self) -> bool {
+        matches!(self, Format::Mubuf | Format::Mtbuf)
+    }
+
+    pub fn is_image(self) -> bool {
+        matches!(self, Format::Mimg | Format::Vimage | Format::Vsample)
+    }
+}
+
+/// The ending of a mnemonic that asks for one encoding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter, EnumString, IntoStaticStr)]
+pub enum Suffix {
+    #[strum(serialize = "_e64_dpp")]
+    E64Dpp,
+    #[strum(serialize = "_e32")]
+    E32,
+    #[strum(serialize = "_e64")]
+    E64,
+    #[strum(serialize = "_sdwa")]
+    Sdwa,
+    #[strum(serialize = "_dpp")]
+    Dpp,
+}
+
+impl Suffix {
+    pub fn text(self) -> &'static str {
+        self.into()
+    }
+
+    /// Splits a mnemonic as written into its stem and its suffix.
+    pub fn split(name: &str) -> (&str, Option<Suffix>) {
+        let split = Suffix::iter()
+            .find_map(|suffix| Some((name.strip_suffix(suffix.text())?, Some(suffix))));
+        split.unwrap_or((name, None))
+    }
+}
+
+/// A fact about a form that a rule or an analysis needs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Trait {
+    Load,
+    Store,
+    Branch,
+    Call,
+    NoFallthrough,
+    Commutes,
+    Transcendental,
+    Packed,
+    PackedF32,
+    Dot,
+    Mfma,
+    Wmma,
+    Swmmac,
+    Permlane16,
+    /// `clamp` saturates an integer result.
+    IntegerClamp,
+    /// An atomic that does not return the old value.
+    Atomic,
+    AtomicReturn,
+    /// A scalar load through a buffer descriptor.
+    Buffer,
+    Gws,
+    Tensor,
+    /// It takes `scale_offset`.
+    ScaleOffset,
+    /// Which family of `th:` names it takes, if not those of loads.
+    HintStore,
+    HintAtomic,
+    /// `cbsz` and `blgp` give the formats, and so the sizes, of the first two sources.
+    SizedByFormat,
+    /// It runs on the 64-bit ALU, which has a single DPP pattern.
+    DoubleRateDpp,
+    Gather,
+    Msaa,
+    Bvh,
+    /// Its ray directions are 16-bit.
+    A16,
+    /// Its gradients are 16-bit.
+    G16,
+    /// What an image address is made of.
+    Gradients,
+    Coordinates,
+    Lod,
+    ExtraAddress,
+    TwoExtraAddresses,
+    /// Its sources are swapped, as in `v_subrev`.
+    Reversed,
+    /// It reads one scalar value where others may read two.
+    OneScalar,
+    /// M0 as its lane select does not use the constant bus.
+    LaneSelectM0,
+    NoAbs,
+    /// Its source must be a VGPR, whatever its class says.
+    VgprSource,
+    AccumulatorWrite,
+    /// Its data may start at an odd register.
+    AnyAlignment,
+    /// It has `neg:[..]` in place of `blgp`.
+    NegForBlgp,
+    /// Its register must be `null`.
+    NullOnly,
+    /// `dst_sel` must be `DWORD`.
+    WholeDestination,
+}
+
+/// State that an instruction uses without naming it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum Implicit {
+    Exec,
+    Vcc,
+    Scc,
+    M0,
+    Mode,
+    #[strum(serialize = "flat_scr", to_string = "flat_scratch")]
+    FlatScratch,
+    AsyncCnt,
+    TensorCnt,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Form {
+    pub mnemonic: &'static str,
+    pub availability: Availability,
+    pub format: Format,
+    /// The suffix that selects this form, if any does.
+    pub suffix: Option<Suffix>,
+    /// The encoding with every operand's value zero.
+    pub base: Words,
+    pub slots: &'static [Slot],
+    traits: u64,
+    reads: u8,
+    writes: u8,
+}
+
+impl Form {
+    pub(crate) fn parse(
+        mnemonic: &'static str,
+        mut words: impl Iterator<Item = &'static str>,
+    ) -> Option<Form> {
+        let mut form = Form {
+            mnemonic,
+            availability: Availability::parse(words.next()?)?,
+            format: words.next()?.parse().ok()?,
+            suffix: words.next()?.parse().ok(),
+            base: Words::parse(words.next()?)?,
+            slots: signature::find(words.next()?)?,
+            traits: 0,
+            reads: 0,
+            writes: 0,
+        };
+        let set = |names: &str| {
+            names.split(',').try_fold(0, |set, name| {
+                Some(set | 1 << name.parse::<Implicit>().ok()? as u8)
+            })
+        };
+        for word in words {
+            match word.split_once('=') {
+                Some(("reads", names)) => form.reads = set(names)?,
+                Some(("writes", names)) => form.writes = set(names)?,
+                _ => form.traits |= 1 << word.parse::<Trait>().ok()? as u8,
+            }
+        }
+        Some(form)
+    }
+
+    pub fn is(&self, wanted: Trait) -> bool {
+        self.traits >> wanted as u8 & 1 == 1
+    }
+
+    pub fn reads(&self, state: Implicit) -> bool {
+        self.reads >> state as u8 & 1 == 1
+    }
+
+    pub fn writes(&self, state: Implicit) -> bool {
+        self.writes >> state as u8 & 1 == 1
+    }
+
+    pub fn implicit_reads(&self) -> impl Iterator<Item = Implicit> {
+        Implicit::iter().filter(|state| self.reads(*state))
+    }
+
+    pub fn implicit_writes(&self) -> impl Iterator<Item = Implicit> {
+        Implicit::iter().filter(|state| self.writes(*state))
+    }
+
+    /// The first operand with this role.
+    pub fn slot(&self, role: Role) -> Option<&'static Slot> {
+        self.slots.iter().find(|slot| slot.role == role)
+    }
+
+    pub fn is_dpp(&self) -> bool {
+        self.slots
+            .iter()
+            .any(|slot| matches!(slot.role, Role::DppCtrl | Role::Dpp8))
+    }
+
+    pub fn is_sdwa(&self) -> bool {
+        self.suffix == Some(Suffix::Sdwa)
+    }
+
+    /// The size in bytes, without a trailing literal.
+    pub fn size(&self) -> usize {
+        4 * self.base.as_slice().len()
+    }
+}

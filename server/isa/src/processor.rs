@@ -1,0 +1,195 @@
+//! The processors, and the features by which rules tell them apart.
+
+use std::sync::LazyLock;
+
+use strum::{EnumIter, EnumString};
+
+use crate::{Wave, table};
+
+/// A feature under LLVM's name for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, EnumIter)]
+pub enum Feature {
+    #[strum(serialize = "a16")]
+    A16,
+    #[strum(serialize = "vgpr-align2")]
+    AlignedVgprs,
+    #[strum(serialize = "architected-flat-scratch")]
+    ArchitectedFlatScratch,
+    #[strum(serialize = "dpalu-dpp")]
+    DoubleRateDpp,
+    #[strum(serialize = "dpp-src1-sgpr")]
+    DppScalarSource1,
+    #[strum(serialize = "flat-inst-offsets")]
+    FlatOffsets,
+    #[strum(serialize = "g16")]
+    G16,
+    #[strum(serialize = "gds")]
+    Gds,
+    #[strum(serialize = "gfx10-3-insts")]
+    Gfx103,
+    #[strum(serialize = "gfx1250-insts")]
+    Gfx1250,
+    #[strum(serialize = "gfx90a-insts")]
+    Gfx90a,
+    #[strum(serialize = "gfx940-insts")]
+    Gfx940,
+    #[strum(serialize = "gfx950-insts")]
+    Gfx950,
+    #[strum(serialize = "no-sdst-cmpx")]
+    ImplicitCmpxDestination,
+    #[strum(serialize = "inv-2pi-inline-imm")]
+    InlineInverse2Pi,
+    #[strum(serialize = "int-clamp-insts")]
+    IntegerClamp,
+    #[strum(serialize = "64-bit-literals")]
+    Literal64,
+    #[strum(serialize = "1024-addressable-vgprs")]
+    ManyVgprs,
+    #[strum(serialize = "mai-insts")]
+    Matrix,
+    #[strum(serialize = "mfma-inline-literal-bug")]
+    MfmaInlineConstantBug,
+    #[strum(serialize = "partial-nsa-encoding")]
+    PartialNsa,
+    /// gcnls's own: the tables come from a hand-kept overlay, not from LLVM.
+    #[strum(serialize = "provisional")]
+    Provisional,
+    #[strum(serialize = "mimg-r128")]
+    R128,
+    #[strum(serialize = "r128-a16")]
+    R128MeansA16,
+    #[strum(serialize = "salu-float")]
+    ScalarFloat,
+    #[strum(serialize = "sramecc-support")]
+    Sramecc,
+    #[strum(serialize = "true16")]
+    True16,
+    #[strum(serialize = "real-true16")]
+    True16ByDefault,
+    #[strum(serialize = "unpacked-d16-vmem")]
+    UnpackedD16,
+    #[strum(serialize = "vop3-literal")]
+    Vop3Literal,
+    #[strum(serialize = "xnack-support")]
+    Xnack,
+}
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Processor {
+    index: u8,
+    name: &'static str,
+    generation: u8,
+    waves: Vec<Wave>,
+    aliases: Vec<&'static str>,
+    features: u64,
+}
+
+static PROCESSORS: LazyLock<Vec<Processor>> = LazyLock::new(|| {
+    let blocks = table::blocks(include_str!("../data/processors.txt"));
+    (0..)
+        .zip(blocks)
+        .map(|(index, (name, rows))| Processor::parse(index, name, rows))
+        .collect()
+});
+
+impl Processor {
+    fn parse(index: u8, name: &'static str, rows: &'static str) -> Processor {
+        let mut processor = Processor {
+            index,
+            name,
+            ..Processor::default()
+        };
+        for mut words in table::rows(rows) {
+            match words.next() {
+                Some("generation") => processor.generation = words.flat_map(str::parse::<u8>).sum(),
+                Some("waves") => processor
+                    .waves
+                    .extend(words.flat_map(str::parse).filter_map(Wave::from_lanes)),
+                Some("aliases") => processor.aliases.extend(words),
+                _ => {
+                    let features = words.flat_map(str::parse::<Feature>);
+                    processor.features = features.fold(0, |set, feature| set | 1 << feature as u8);
+                }
+            }
+        }
+        processor
+    }
+
+    /// Oldest first.
+    pub fn all() -> &'static [Processor] {
+        &PROCESSORS
+    }
+
+    /// Finds a processor by its name or an older one, such as `fiji`.
+    pub fn find(name: &str) -> Option<&'static Processor> {
+        let mut all = Processor::all().iter();
+        all.find(|processor| processor.name == name || processor.aliases.contains(&name))
+    }
+
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    pub fn aliases(&self) -> &[&'static str] {
+        &self.aliases
+    }
+
+    /// 6 for GFX6, up to 12.
+    pub fn generation(&self) -> u8 {
+        self.generation
+    }
+
+    /// The wave sizes, the default first.
+    pub fn waves(&self) -> &[Wave] {
+        &self.waves
+    }
+
+    pub fn has(&self, feature: Feature) -> bool {
+        self.features >> feature as u8 & 1 == 1
+    }
+
+    pub fn is_provisional(&self) -> bool {
+        self.has(Feature::Provisional)
+    }
+
+    /// Whether it stands for what a family has in common, and not for a chip.
+    pub fn is_generic(&self) -> bool {
+        self.name.ends_with("-generic")
+    }
+
+    pub fn architecture(&self) -> &'static str {
+        match self.generation {
+            ..=6 => "GCN 1",
+            7 => "GCN 2",
+            8 => "GCN 3/4",
+            9 if self.has(Feature::Gfx950) => "CDNA 4",
+            9 if self.has(Feature::Gfx940) => "CDNA 3",
+            9 if self.has(Feature::Gfx90a) => "CDNA 2",
+            9 if self.has(Feature::Matrix) => "CDNA 1",
+            9 => "GCN 5",
+            10 if self.has(Feature::Gfx103) => "RDNA 2",
+            10 => "RDNA 1",
+            11 if self.is_provisional() => "RDNA 4m",
+            11 if self.has(Feature::ScalarFloat) => "RDNA 3.5",
+            11 => "RDNA 3",
+            _ if self.has(Feature::Gfx1250) => "GFX12.5",
+            _ => "RDNA 4",
+        }
+    }
+
+    pub(crate) fn index(&self) -> usize {
+        self.index.into()
+    }
+}
+
+impl std::hash::Hash for Processor {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.index.hash(state);
+    }
+}
+
+impl std::fmt::Display for Processor {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.pad(self.name)
+    }
+}
