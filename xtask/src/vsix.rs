@@ -22,8 +22,8 @@ pub fn run() -> Result<()> {
         env!("CARGO"),
         &["build", "--release", "--package", "gcnls"],
     )?;
-    if !root.join("node_modules").exists() {
-        execute(root, NPM, &["ci"])?;
+    if !extension.join("node_modules").exists() {
+        execute(&extension, NPM, &["ci"])?;
     }
 
     let dist = extension.join("dist");

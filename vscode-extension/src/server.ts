@@ -1,0 +1,143 @@
+// Runs the gcnls program: as the language server, and to list the processors.
+
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+
+import * as vscode from "vscode";
+import { DidChangeConfigurationNotification, LanguageClient } from "vscode-languageclient/node";
+
+import { type DocumentTarget, LANGUAGE_ID, type Processor } from "./protocol";
+
+const SERVED_DOCUMENTS = ["file", "untitled"].map((scheme) => ({ scheme, language: LANGUAGE_ID }));
+
+export function isServed(document: vscode.TextDocument): boolean {
+  return vscode.languages.match(SERVED_DOCUMENTS, document) > 0;
+}
+
+export class Server {
+  private client: LanguageClient | undefined;
+  private log: vscode.LogOutputChannel | undefined;
+  /** Starts and stops run one after another, so that no process is left behind. */
+  private transitions = Promise.resolve();
+  private readonly changed = new vscode.EventEmitter<void>();
+
+  /** Fires when `documentTarget` may have a new answer. */
+  readonly onDidChange = this.changed.event;
+
+  constructor(private readonly context: vscode.ExtensionContext) {
+    context.subscriptions.push(
+      this.changed,
+      vscode.workspace.onDidOpenTextDocument(() => this.startIfNeeded()),
+      vscode.workspace.onDidGrantWorkspaceTrust(() => this.restart()),
+      vscode.workspace.onDidChangeConfiguration(async (change) => {
+        if (change.affectsConfiguration("gcnls.server")) {
+          await this.restart();
+        } else if (change.affectsConfiguration("gcnls")) {
+          await this.sendSettings();
+        }
+      }),
+    );
+    void this.startIfNeeded();
+  }
+
+  get isStopped(): boolean {
+    return this.client !== undefined && !this.client.needsStop();
+  }
+
+  async restart(): Promise<void> {
+    await this.stop();
+    await this.startIfNeeded();
+  }
+
+  stop(): Promise<void> {
+    return this.enqueue(async () => {
+      const client = this.client;
+      this.client = undefined;
+      if (client?.needsStop()) {
+        await client.start(); // Waits out a restart after a crash, during which the client cannot be stopped.
+        await client.dispose();
+      }
+    });
+  }
+
+  /** Undefined while the server is not running or does not know the document. */
+  async documentTarget(document: vscode.TextDocument): Promise<DocumentTarget | undefined> {
+    if (!this.client?.isRunning()) {
+      return undefined;
+    }
+    const uri = this.client.code2ProtocolConverter.asUri(document.uri);
+    const answer = this.client.sendRequest<DocumentTarget | null>("gcnls/documentTarget", { uri });
+    return (await answer.catch(() => null)) ?? undefined;
+  }
+
+  async processors(): Promise<Processor[]> {
+    const { command, options } = this.program();
+    const { stdout } = await promisify(execFile)(command, ["targets", "--format", "json"], options);
+    const lines = stdout.trim().split("\n");
+    return lines.map((line) => JSON.parse(line) as Processor);
+  }
+
+  /** No process runs until a document needs one. */
+  private startIfNeeded(): Promise<void> {
+    return this.enqueue(async () => {
+      if (!this.client && vscode.workspace.textDocuments.some(isServed)) {
+        this.client = this.createClient();
+        await this.client.start();
+        await this.sendSettings(); // They may have changed during the start.
+      }
+    });
+  }
+
+  private enqueue(transition: () => Promise<void>): Promise<void> {
+    this.transitions = this.transitions.then(transition).catch((error: unknown) => {
+      this.log?.error(String(error));
+    });
+    return this.transitions;
+  }
+
+  private createClient(): LanguageClient {
+    if (!this.log) {
+      this.log = vscode.window.createOutputChannel("gcnls", { log: true });
+      this.context.subscriptions.push(this.log);
+    }
+    const executable = { ...this.program(), args: ["--stdio"] };
+    const client = new LanguageClient("gcnls", "gcnls", executable, {
+      documentSelector: SERVED_DOCUMENTS,
+      initializationOptions: settings,
+      outputChannel: this.log,
+      middleware: {
+        handleDiagnostics: (uri, diagnostics, next) => {
+          next(uri, diagnostics);
+          this.changed.fire();
+        },
+      },
+    });
+    client.onDidChangeState(() => {
+      this.changed.fire();
+    });
+    return client;
+  }
+
+  private async sendSettings(): Promise<void> {
+    if (this.client?.isRunning()) {
+      await this.client.sendNotification(DidChangeConfigurationNotification.type, { settings: { gcnls: settings() } });
+    }
+  }
+
+  /**
+   * VS Code hides an untrusted workspace's `gcnls.server.path` (`restrictedConfigurations` in package.json).
+   * A relative path in the user's own settings must not lead into such a workspace either.
+   */
+  private program(): { command: string; options: { cwd: string } } {
+    const configured = vscode.workspace.getConfiguration("gcnls").get<string>("server.path", "");
+    const bundled = this.context.asAbsolutePath(process.platform === "win32" ? "dist/gcnls.exe" : "dist/gcnls");
+    const folder = vscode.workspace.isTrusted ? vscode.workspace.workspaceFolders?.[0]?.uri : undefined;
+    const cwd = folder?.scheme === "file" ? folder.fsPath : this.context.extensionPath;
+    return { command: configured || bundled, options: { cwd } };
+  }
+}
+
+function settings(): Record<string, unknown> {
+  const section = vscode.workspace.getConfiguration("gcnls");
+  return { target: section.get("target"), wave: section.get("wave"), mattr: section.get("mattr") };
+}

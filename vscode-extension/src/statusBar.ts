@@ -1,0 +1,79 @@
+// Shows the active document's processor and where it came from.
+
+import * as vscode from "vscode";
+
+import type { DocumentTarget, TargetSource } from "./protocol";
+import { isServed, type Server } from "./server";
+
+const SOURCES: Record<Exclude<TargetSource, "none">, string> = {
+  option: "--target",
+  comment: "comment",
+  directive: ".amdgcn_target",
+  config: "gcnls.toml",
+  "compile-commands": "compile_commands.json",
+  setting: "setting",
+};
+
+type Appearance = Pick<vscode.StatusBarItem, "text" | "tooltip" | "command">;
+
+const STOPPED: Appearance = {
+  text: "$(error) gcnls stopped",
+  tooltip: "See the gcnls output for the cause, and check the gcnls.server.path setting. Click to restart.",
+  command: "gcnls.restartServer",
+};
+
+export function showProcessorInStatusBar(context: vscode.ExtensionContext, server: Server): void {
+  const item = vscode.window.createStatusBarItem("processor", vscode.StatusBarAlignment.Right, 100);
+  item.name = "AMDGPU Processor";
+  let latestRefresh = 0;
+
+  async function refresh(): Promise<void> {
+    const thisRefresh = ++latestRefresh;
+    const appearance = await appearanceFor(vscode.window.activeTextEditor?.document, server);
+    if (thisRefresh !== latestRefresh) {
+      return;
+    }
+    if (appearance) {
+      Object.assign(item, appearance).show();
+    } else {
+      item.hide();
+    }
+  }
+
+  context.subscriptions.push(
+    item,
+    server.onDidChange(refresh),
+    vscode.window.onDidChangeActiveTextEditor(refresh),
+    vscode.workspace.onDidOpenTextDocument(refresh), // Also fires on a change of language.
+  );
+}
+
+async function appearanceFor(
+  document: vscode.TextDocument | undefined,
+  server: Server,
+): Promise<Appearance | undefined> {
+  if (!document || !isServed(document)) {
+    return undefined;
+  }
+  if (server.isStopped) {
+    return STOPPED;
+  }
+  const target = await server.documentTarget(document);
+  return target && { ...describe(target), command: "gcnls.selectProcessor" };
+}
+
+function describe({ targets, wave, source }: DocumentTarget): Omit<Appearance, "command"> {
+  if (source === "none" || targets.length === 0) {
+    return {
+      text: "$(chip) Any processor",
+      tooltip: "Only what is wrong on every processor is reported. Click to select one.",
+    };
+  }
+  const names = targets.join(", ");
+  const shortNames = targets.length > 2 ? `${String(targets.length)} processors` : names;
+  const lanes = wave === null ? "" : ` wave${String(wave)}`;
+  return {
+    text: `$(chip) ${shortNames}${lanes} (${SOURCES[source]})`,
+    tooltip: `Checked for ${names}${lanes}. Source: ${SOURCES[source]}. Click to change.`,
+  };
+}

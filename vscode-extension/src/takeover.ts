@@ -1,0 +1,64 @@
+// Gives AMDGPU assembly its language mode, unless the user has chosen another.
+
+import * as vscode from "vscode";
+
+import { hasAssemblyName, hasAssociation, isAmdgpuAssembly } from "./detection";
+import { LANGUAGE_ID } from "./protocol";
+
+/** Bounds the work on each keystroke in a file of another architecture. */
+const START_OF_FILE = new vscode.Range(0, 0, 5000, 0);
+
+export function takeOverAmdgpuFiles(context: vscode.ExtensionContext): void {
+  const seen = new WeakSet<vscode.TextDocument>();
+  const settled = new WeakSet<vscode.TextDocument>();
+  const declinedKey = (document: vscode.TextDocument) => `declined:${document.uri.toString()}`;
+
+  async function consider(document: vscode.TextDocument): Promise<void> {
+    if (
+      isCandidate(document) &&
+      !settled.has(document) &&
+      !context.workspaceState.get(declinedKey(document)) &&
+      isAmdgpuAssembly(document.getText(START_OF_FILE))
+    ) {
+      settled.add(document);
+      await vscode.languages.setTextDocumentLanguage(document, LANGUAGE_ID);
+    }
+  }
+
+  async function languageChanged(document: vscode.TextDocument): Promise<void> {
+    settled.add(document);
+    // An edit to `files.associations` resets the language of every open file, and is announced only afterwards.
+    // One round trip to the window lets that news arrive.
+    const before = JSON.stringify(associations());
+    await vscode.commands.getCommands();
+    if (JSON.stringify(associations()) !== before) {
+      settled.delete(document);
+      await consider(document);
+    } else if (!document.isUntitled && hasAssemblyName(document.uri.path)) {
+      await context.workspaceState.update(declinedKey(document), document.languageId !== LANGUAGE_ID || undefined);
+    }
+  }
+
+  // VS Code reports a change of language by opening the same document again.
+  function opened(document: vscode.TextDocument): void {
+    void (seen.has(document) ? languageChanged(document) : consider(document));
+    seen.add(document);
+  }
+
+  context.subscriptions.push(
+    vscode.workspace.onDidOpenTextDocument(opened),
+    vscode.workspace.onDidChangeTextDocument(({ document }) => consider(document)),
+  );
+  vscode.workspace.textDocuments.forEach(opened);
+}
+
+function isCandidate({ isUntitled, languageId, uri }: vscode.TextDocument): boolean {
+  if (hasAssemblyName(uri.path)) {
+    return languageId !== LANGUAGE_ID && !hasAssociation(uri.path, associations());
+  }
+  return isUntitled && languageId === "plaintext" && !uri.path.includes(".");
+}
+
+function associations(): Record<string, string> {
+  return vscode.workspace.getConfiguration("files").get("associations", {});
+}

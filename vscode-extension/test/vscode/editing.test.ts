@@ -1,0 +1,176 @@
+import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
+import path from "node:path";
+import { after, afterEach, before, describe, it } from "node:test";
+
+import { fixture } from "../fixtures";
+import { CodeServer, writeFiles } from "./codeServer";
+import { Workbench } from "./workbench";
+
+const SAXPY = fixture("saxpy-gfx942.s");
+const AMDGPU = "AMDGPU Assembly";
+const PLAIN = "Plain Text";
+
+const FILES = {
+  "saxpy.s": SAXPY,
+  // The odd pair is legal on gfx908 but not on gfx942.
+  "bare.s": "global_load_dwordx2 v[1:2], v[4:5], off\ns_endpgm\n",
+  "host.s": fixture("x86.s"),
+  "new.s": "",
+  "declined.s": "s_endpgm\n",
+  "associated.inc": "s_endpgm\n",
+  ".vscode/settings.json": JSON.stringify({ "files.associations": { "associated.inc": "plaintext" } }),
+};
+
+describe("in VS Code", () => {
+  const codeServer = new CodeServer();
+  let vscode: Workbench;
+  let folder: string;
+
+  before(async () => {
+    const window = await codeServer.start(FILES, { trusted: true });
+    vscode = new Workbench(window.page);
+    folder = window.folder;
+  });
+  afterEach(async (test) => {
+    await vscode.screenshot(test.name);
+    await vscode.closeEditors();
+  });
+  after(() => codeServer.stop());
+
+  async function openSaxpy(): Promise<void> {
+    await vscode.open("saxpy.s");
+    await vscode.seeLanguage(AMDGPU);
+    await vscode.seeProcessor(/gfx942.*\.amdgcn_target/);
+  }
+
+  /** Files are judged in order, so once a later one is taken over, the verdict on this one is in. */
+  async function seeLeftAlone(name: string): Promise<void> {
+    await vscode.open(name);
+    await openSaxpy();
+    await vscode.open(name);
+    await vscode.seeLanguage(PLAIN);
+    await vscode.processorItem.waitFor({ state: "hidden" });
+    assert.equal(await vscode.squiggles.count(), 0);
+  }
+
+  it("clang's output is clean, and a slip is explained until it is mended", async () => {
+    await openSaxpy();
+    await vscode.seeProblems(/No Problems/);
+
+    await vscode.goTo(SAXPY, "0:1], 2, v[0:1]");
+    await vscode.overwrite("1:2");
+    await vscode.squiggles.first().waitFor();
+    await vscode.seeProblems(/Errors: 1\b/);
+    assert.match(await vscode.hover(/register-alignment/), /\beven\b/);
+    await vscode.illustrate("diagnostic");
+
+    await vscode.press("Escape");
+    await vscode.overwrite("0:1");
+    await vscode.seeProblems(/No Problems/);
+    await vscode.squiggles.first().waitFor({ state: "detached" });
+  });
+
+  it("a mnemonic's hover shows its bits", async () => {
+    await openSaxpy();
+    await vscode.goTo(SAXPY, "fmac_f32_e32 v5, s4, v4");
+    const hover = await vscode.hover(/760a0804/i); // llvm-mc's encoding of that line.
+    for (const field of [/\bop\b/i, /\bvdst\b/i, /\bsrc0\b/i]) {
+      assert.match(hover, field);
+    }
+    await vscode.illustrate("hover");
+  });
+
+  it("completion offers mnemonics", async () => {
+    await openSaxpy();
+    await vscode.goTo(SAXPY, "\n\ts_waitcnt vmcnt(0)");
+    await vscode.type("\nglobal_load_dw");
+    await vscode.seeSuggestion("global_load_dwordx4");
+    await vscode.illustrate("completion");
+  });
+
+  it("the picker sets the processor of a bare file", async () => {
+    await vscode.open("bare.s");
+    await vscode.seeProcessor(/Any processor/);
+
+    await vscode.pickProcessor("gfx942");
+    await vscode.seeProcessor(/gfx942.*setting/);
+    await vscode.seeProblems(/Errors: 1\b/);
+    assert.match(await readFile(path.join(folder, ".vscode/settings.json"), "utf8"), /"gcnls.target": "gfx942"/);
+
+    await vscode.pickProcessor("gfx908");
+    await vscode.seeProcessor(/gfx908.*setting/);
+    await vscode.squiggles.first().waitFor({ state: "detached" });
+
+    await vscode.pickProcessor("Any processor");
+    await vscode.seeProcessor(/Any processor/);
+  });
+
+  it("the picker overrides a directive with a comment that can be undone", async () => {
+    await openSaxpy();
+    await vscode.press("Control+Home");
+    await vscode.pickProcessor("gfx950");
+    await vscode.seeProcessor(/gfx950.*comment/);
+    await vscode.line(/gcnls:\starget=gfx950/).waitFor();
+    assert.equal(await readFile(path.join(folder, "saxpy.s"), "utf8"), SAXPY);
+
+    await vscode.runCommand("Undo");
+    await vscode.seeProcessor(/gfx942.*\.amdgcn_target/);
+  });
+
+  it("a restart brings the diagnostics back", async () => {
+    await openSaxpy();
+    await vscode.runCommand("gcnls: Restart Server");
+    await vscode.goTo(SAXPY, "0:1], 2, v[0:1]");
+    await vscode.overwrite("1:2");
+    await vscode.seeProblems(/Errors: 1\b/);
+    await vscode.seeProcessor(/gfx942/);
+  });
+
+  it("kernel metadata is highlighted as YAML", async () => {
+    await openSaxpy();
+    await vscode.goTo(SAXPY, "amdhsa.target:");
+    // Without the YAML grammar, the key would be one piece with the rest of its line.
+    await vscode
+      .line(/amdhsa\.target:/)
+      .getByText("amdhsa.target", { exact: true })
+      .waitFor();
+  });
+
+  it("an x86 file is left alone", () => seeLeftAlone("host.s"));
+
+  it("a file with an association is left alone", () => seeLeftAlone("associated.inc"));
+
+  it("a new file is taken over once it holds an instruction", async () => {
+    await vscode.open("new.s");
+    await vscode.seeLanguage(PLAIN);
+    await vscode.type("s_endpgm");
+    await vscode.seeLanguage(AMDGPU);
+
+    await vscode.openUntitled();
+    await vscode.type("s_endpgm");
+    await vscode.seeLanguage(AMDGPU);
+  });
+
+  it("a change of associations is not mistaken for the user's choice", async () => {
+    await openSaxpy();
+    const associations = { "associated.inc": "plaintext", "host.s": "ini" };
+    await writeFiles(folder, { ".vscode/settings.json": JSON.stringify({ "files.associations": associations }) });
+    await vscode.open("host.s");
+    await vscode.seeLanguage("Ini");
+    await openSaxpy();
+  });
+
+  it("the user's choice of language outlasts typing and a reload", async () => {
+    await vscode.open("declined.s");
+    await vscode.seeLanguage(AMDGPU);
+    await vscode.pickLanguage(PLAIN);
+    await vscode.open("declined.s");
+    await vscode.type("s_nop 0\n");
+    await seeLeftAlone("declined.s");
+
+    await vscode.closeEditors();
+    await vscode.reload();
+    await seeLeftAlone("declined.s");
+  });
+});
