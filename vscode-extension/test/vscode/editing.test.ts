@@ -62,7 +62,7 @@ describe("in VS Code", () => {
     await vscode.overwrite("1:2");
     await vscode.squiggles.first().waitFor();
     await vscode.seeProblems(/Errors: 1\b/);
-    assert.match(await vscode.hover(/register-alignment/), /\beven\b/);
+    await vscode.seeHover(/register-alignment/, /\beven\b/);
     await vscode.illustrate("diagnostic");
 
     await vscode.press("Escape");
@@ -74,10 +74,8 @@ describe("in VS Code", () => {
   it("a mnemonic's hover shows its bits", async () => {
     await openSaxpy();
     await vscode.goTo(SAXPY, "fmac_f32_e32 v5, s4, v4");
-    const hover = await vscode.hover(/760a0804/i); // llvm-mc's encoding of that line.
-    for (const field of [/\bop\b/i, /\bvdst\b/i, /\bsrc0\b/i]) {
-      assert.match(hover, field);
-    }
+    const wordFromLlvmMc = /760a0804/i;
+    await vscode.seeHover(wordFromLlvmMc, /\bop\b/i, /\bvdst\b/i, /\bsrc0\b/i);
     await vscode.illustrate("hover");
   });
 

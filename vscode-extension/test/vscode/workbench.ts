@@ -79,12 +79,13 @@ export class Workbench {
     }
   }
 
-  /** Shows the hover at the cursor, and returns all its text once that holds `expected`. */
-  async hover(expected: RegExp): Promise<string> {
+  /** Shows the hover at the cursor. Each piece has its own wait, as code blocks are rendered later than prose. */
+  async seeHover(...pieces: RegExp[]): Promise<void> {
     await this.press("Control+k");
     await this.press("Control+i");
-    const hover = this.page.locator(".monaco-editor .monaco-hover:visible", { hasText: expected });
-    return hover.innerText();
+    for (const piece of pieces) {
+      await this.page.locator(".monaco-editor .monaco-hover:visible", { hasText: piece }).waitFor();
+    }
   }
 
   async seeSuggestion(label: string): Promise<void> {
