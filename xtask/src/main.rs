@@ -1,5 +1,8 @@
 //! Development tasks: `cargo xtask --help`.
 
+mod generated;
+mod isa;
+mod llvm;
 mod vsix;
 
 use std::path::Path;
@@ -10,12 +13,19 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(name = "cargo xtask")]
 enum Task {
+    /// Measure the instruction tables from LLVM.
+    Isa {
+        /// Change nothing, and fail if the committed files are stale.
+        #[arg(long)]
+        check: bool,
+    },
     /// Build the VS Code extension for this platform, with the server inside.
     Vsix,
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
+        Task::Isa { check } => isa::run(check),
         Task::Vsix => vsix::run(),
     }
 }

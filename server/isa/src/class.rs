@@ -33,8 +33,6 @@ pub struct Accepts {
     pub halves: bool,
     /// Only v0 to v127.
     pub low128: bool,
-    /// Ranges of vector registers must start at an even one.
-    pub even: bool,
     pub off: bool,
     pub inline: Option<InlineKind>,
     /// The size in bits of the widest integer literal.
@@ -52,7 +50,6 @@ impl Accepts {
         specials: 0,
         halves: false,
         low128: false,
-        even: false,
         off: false,
         inline: None,
         literal: None,
@@ -67,7 +64,6 @@ impl Accepts {
             match word.split_once('=').unwrap_or((word, "")) {
                 ("halves", _) => accepts.halves = true,
                 ("low128", _) => accepts.low128 = true,
-                ("even", _) => accepts.even = true,
                 ("off", _) => accepts.off = true,
                 ("symbol", _) => accepts.symbol = true,
                 ("neg-abs", _) => accepts.modifiers = Some(SourceModifiers::NegAbs),
@@ -116,6 +112,7 @@ impl Accepts {
         self.inline.is_some() || self.literal.is_some()
     }
 
+    /// Alignment is left to the rule that checks it.
     pub fn takes(&self, register: Register) -> bool {
         match register {
             Register::Special(special) => self.takes_special(special),
@@ -130,8 +127,7 @@ impl Accepts {
                     None => self.takes_width(bank, count),
                 };
                 let too_high = self.low128 && first > 127;
-                let odd = self.even && count > 1 && first % 2 == 1;
-                shape_fits && !(bank.is_vector() && (too_high || odd))
+                shape_fits && !(bank.is_vector() && too_high)
             }
         }
     }

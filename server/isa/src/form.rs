@@ -101,6 +101,8 @@ pub enum Trait {
     Call,
     NoFallthrough,
     Commutes,
+    /// Its destination is also its third source.
+    Accumulates,
     Transcendental,
     Packed,
     PackedF32,

@@ -1,0 +1,47 @@
+//! `cargo xtask isa`: measures the tables in `server/isa/data` from LLVM.
+
+mod aliases;
+mod classes;
+mod field;
+mod kinds;
+mod layout;
+mod names;
+mod opcodes;
+mod probe;
+mod rows;
+mod targets;
+
+use anyhow::Result;
+
+use crate::{generated, llvm};
+
+pub fn run(check: bool) -> Result<()> {
+    let build = probe::Build::new()?;
+    let mut probe = build.start()?;
+    let targets = targets::Targets::measure(&mut probe)?;
+    let names = names::Names::measure(&build, &mut probe, &targets)?;
+    let instructions = rows::measure(&build, &targets, &names)?;
+    let aliases = aliases::measure(&mut probe, &targets, &instructions)?;
+
+    let (table, signatures) = instructions.texts(&targets);
+    let files = [
+        ("processors", targets.text()),
+        ("names", names.text(&targets)),
+        ("aliases", aliases::text(&aliases, &targets)),
+        ("classes", classes::text(&instructions.classes, &targets)),
+        ("signatures", signatures),
+        ("instructions", table),
+    ];
+    for (name, text) in files {
+        let heading = format!(
+            "# Measured from LLVM {} by `cargo xtask isa`; do not edit. See docs/isa-tables.md.\n",
+            llvm::VERSION
+        );
+        generated::update(
+            &format!("server/isa/data/{name}.txt"),
+            &(heading + &text),
+            check,
+        )?;
+    }
+    Ok(())
+}
