@@ -1,5 +1,17 @@
 //! The assembler: symbols, operand matching, target rules and encoding. Internal to gcnls.
 
 mod finding;
+mod instruction;
+mod page;
+mod rules;
 
 pub use finding::{Edit, Example, Finding, Fix, Rule, Severity};
+pub use instruction::{
+    Assembled, Bound, Constant, Content, Encoding, Fixup, FixupKind, Lit, Modifiers, Outcome,
+    Symbols, Value, assemble_instruction, describe, find_mnemonic, match_instruction, syntax,
+};
+
+/// Every diagnostic code.
+pub fn rules() -> impl Iterator<Item = &'static Rule> {
+    rules::ALL.iter().copied()
+}

@@ -174,8 +174,14 @@ impl Survey<'_> {
                 let mut properties = opcode.properties();
                 properties.retain(|word| has_cache_bits || !word.starts_with("hint-"));
                 let has_source2 = |role| role == Some("src2");
-                if opcode.operands.iter().any(|operand| has_source2(self.vocabulary.role(operand)))
-                    && !layout.slots.iter().any(|slot| has_source2(slot.split(' ').next()))
+                if opcode
+                    .operands
+                    .iter()
+                    .any(|operand| has_source2(self.vocabulary.role(operand)))
+                    && !layout
+                        .slots
+                        .iter()
+                        .any(|slot| has_source2(slot.split(' ').next()))
                 {
                     properties.push("accumulates".to_owned());
                 }

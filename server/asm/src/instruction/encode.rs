@@ -1,0 +1,141 @@
+//! Puts the operands' values into their fields.
+
+use gcnls_isa::{Feature, Mark, Register, Role, Special, Syntax, Words};
+
+use super::constant::{self, Encoding};
+use super::matcher::Matched;
+use super::{Bound, Content, Fixup, FixupKind};
+
+const LITERAL32_CODE: u64 = 255;
+const LITERAL64_CODE: u64 = 254;
+
+impl Matched<'_> {
+    fn encoding(&self, operand: &Bound) -> Option<Encoding> {
+        let is_wide = constant::size(operand.slot) == 8 && self.target.has(Feature::Literal64);
+        match (operand.content, operand.slot.syntax) {
+            (Content::Constant(constant), _) => Some(constant.encoding),
+            (Content::Symbol, Syntax::Value(_)) if is_wide => Some(Encoding::Literal64),
+            (Content::Symbol, Syntax::Value(_)) => Some(Encoding::Literal32),
+            _ => None,
+        }
+    }
+
+    /// The first operand that asks for literal words after the instruction.
+    pub fn trailing_literal(&self) -> Option<&Bound> {
+        let needs_one = |operand: &&Bound| {
+            matches!(
+                self.encoding(operand),
+                Some(Encoding::Literal32 | Encoding::Literal64)
+            )
+        };
+        self.operands
+            .iter()
+            .find(needs_one)
+            .filter(|_| self.form.slot(Role::Imm).is_none())
+    }
+
+    pub fn has_room_for_literal(&self) -> bool {
+        self.form.size()
+            <= if self.target.has(Feature::Vop3Literal) {
+                8
+            } else {
+                4
+            }
+    }
+
+    /// The value from which an operand's field is filled.
+    pub fn field_value(&self, operand: &Bound) -> u64 {
+        let code = match (operand.content, self.encoding(operand)) {
+            (Content::Integer(value), _) => return value as u64,
+            (Content::Constant(constant), _) if operand.slot.role == Role::Imm => {
+                return constant.literal;
+            }
+            (Content::Register(register), _) => {
+                let code = register.code(self.target.processor);
+                let is_vcc = matches!(register, Register::Special(Special::Vcc | Special::VccLo));
+                match operand.slot.field.value_mask() & Mark::NotVcc.bit() {
+                    0 => code,
+                    _ if is_vcc => 0,
+                    not_vcc => code | not_vcc,
+                }
+            }
+            (_, Some(Encoding::Inline(code))) => code.into(),
+            (_, Some(Encoding::Literal32)) => LITERAL32_CODE,
+            (_, Some(Encoding::Literal64)) => LITERAL64_CODE,
+            _ => 0,
+        };
+        let modifiers = operand.modifiers;
+        let marks = [
+            (modifiers.neg, Mark::Neg),
+            (modifiers.abs, Mark::Abs),
+            (modifiers.sext, Mark::Sext),
+        ];
+        marks
+            .iter()
+            .filter(|(on, _)| *on)
+            .fold(code, |code, (_, mark)| code | mark.bit())
+    }
+
+    /// A compressed export packs its first and third sources into two fields, each of which has
+    /// two enable bits.
+    fn compressed_export_value(&self, role: Role) -> Option<u64> {
+        let value = |role| {
+            self.get(role)
+                .map_or(0, |operand| self.field_value(operand))
+        };
+        let (first, third, enable) = (value(Role::Src0), value(Role::Src2), Mark::Vector.bit());
+        match role {
+            Role::Src1 => Some(third & !enable | first & enable),
+            Role::Src2 | Role::Src3 => Some(third & enable),
+            _ => None,
+        }
+    }
+}
+
+pub fn encode(matched: &Matched) -> (Words, Option<Fixup>) {
+    let is_compressed = matched.get(Role::Compr).is_some();
+    let mut flips = Words::default();
+    let mut written = matched.operands.iter().peekable();
+    for slot in matched.form.slots {
+        let operand = written.next_if(|operand| std::ptr::eq(operand.slot, slot));
+        let value = operand.map_or(slot.default, |operand| matched.field_value(operand));
+        let moved = is_compressed.then(|| matched.compressed_export_value(slot.role));
+        slot.field
+            .place(moved.flatten().unwrap_or(value), &mut flips);
+    }
+    let mut words = matched.form.base;
+    words.flip(&flips);
+
+    if let Some(operand) = matched
+        .trailing_literal()
+        .filter(|_| matched.has_room_for_literal())
+    {
+        let literal = operand.constant().map_or(0, |constant| constant.literal);
+        words.push(literal as u32);
+        if matched.encoding(operand) == Some(Encoding::Literal64) {
+            words.push((literal >> 32) as u32);
+        }
+    }
+    let symbol = matched
+        .operands
+        .iter()
+        .find(|operand| operand.content == Content::Symbol);
+    let fixup = symbol.map(|operand| {
+        let (kind, offset) = match matched.encoding(operand) {
+            None => (FixupKind::Branch, 0),
+            Some(Encoding::Literal64) => (FixupKind::Literal64, 8),
+            Some(_) => (FixupKind::Literal32, 4),
+        };
+        let end = if offset == 0 {
+            0
+        } else {
+            4 * words.as_slice().len() as u8
+        };
+        Fixup {
+            kind,
+            offset: end.saturating_sub(offset),
+            span: operand.span,
+        }
+    });
+    (words, fixup)
+}

@@ -1,0 +1,261 @@
+//! Finds the forms whose slots take an instruction's operands.
+
+use gcnls_isa::{
+    Accepts, Form, Format, Mnemonic, Register, Role, Slot, SourceModifiers, Suffix, Syntax, Target,
+};
+use gcnls_syntax::{Name, Span};
+
+use super::argument::{Argument, Atom, Context, Source};
+use super::{Bound, Content, Modifiers, constant, syntax};
+use crate::Finding;
+use crate::rules::dual_issue;
+
+#[derive(Clone)]
+pub struct Statement<'a> {
+    pub context: Context<'a>,
+    /// The mnemonic as written.
+    pub name: Name<'a>,
+    pub mnemonic: &'static Mnemonic,
+    pub suffix: Option<Suffix>,
+    pub arguments: Vec<Argument<'a>>,
+}
+
+/// A form with the operands that it took, not yet judged by the rules.
+pub struct Matched<'a> {
+    pub statement: &'a Statement<'a>,
+    pub target: Target,
+    pub form: &'static Form,
+    pub operands: Vec<Bound>,
+}
+
+/// What a slot makes of the next arguments.
+pub enum Reading {
+    /// It takes this many.
+    Took(Bound, usize),
+    /// They are not for this slot.
+    Passed,
+    /// They are for this slot, and wrong.
+    Refused(Box<Finding>),
+}
+
+impl<'a> Statement<'a> {
+    pub fn target(&self) -> Target {
+        self.context.target
+    }
+
+    pub fn text(&self, span: Span) -> &'a str {
+        span.of(self.context.text)
+    }
+
+    /// The forms that the suffix leaves open.
+    pub fn forms(&self) -> impl Iterator<Item = &'static Form> + use<> {
+        let suffix = self.suffix;
+        let forms = self.mnemonic.forms_on(self.target());
+        forms.filter(move |form| suffix.is_none() || form.suffix == suffix)
+    }
+
+    pub fn matches(&self) -> impl Iterator<Item = Matched<'_>> {
+        self.fitting()
+            .filter(|matched| !self.prefers_other_dual(matched))
+    }
+
+    fn fitting(&self) -> impl Iterator<Item = Matched<'_>> {
+        let mut operands = Vec::new();
+        self.forms().filter_map(move |form| {
+            self.bind(form, &mut operands).then(|| Matched {
+                statement: self,
+                target: self.target(),
+                form,
+                operands: std::mem::take(&mut operands),
+            })
+        })
+    }
+
+    /// Where both dual formats exist, the short one is used unless its register rules fail.
+    fn prefers_other_dual(&self, matched: &Matched) -> bool {
+        let other = |format| self.fitting().find(|other| other.form.format == format);
+        let is_legal = |matched: &Matched| dual_issue::check(matched).is_ok();
+        match matched.form.format {
+            Format::Vopd => !is_legal(matched) && other(Format::Vopd3).is_some(),
+            Format::Vopd3 => {
+                !matched
+                    .operands
+                    .iter()
+                    .any(|operand| operand.modifiers.any())
+                    && other(Format::Vopd).is_some_and(|short| is_legal(&short))
+            }
+            _ => false,
+        }
+    }
+
+    fn bind(&self, form: &'static Form, operands: &mut Vec<Bound>) -> bool {
+        operands.clear();
+        operands.reserve(self.arguments.len());
+        let mut next = 0;
+        for slot in form.slots {
+            match self.read(form, slot, next) {
+                Reading::Took(bound, count) => {
+                    operands.push(bound);
+                    next += count;
+                }
+                Reading::Passed if slot.optional => {}
+                _ => return false,
+            }
+        }
+        next == self.arguments.len()
+    }
+
+    /// Offers a slot the arguments from position `at`.
+    pub fn read(&self, form: &Form, slot: &'static Slot, at: usize) -> Reading {
+        let rest = self.arguments.get(at..).unwrap_or_default();
+        let Some(argument) = rest.first() else {
+            return Reading::Passed;
+        };
+        let bound = |content, modifiers, count: usize| {
+            let span = rest
+                .iter()
+                .take(count)
+                .fold(argument.span, |span, next| span.to(next.span));
+            let bound = Bound {
+                slot,
+                span,
+                content,
+                modifiers,
+            };
+            Reading::Took(bound, count)
+        };
+        let Syntax::Value(class) = slot.syntax else {
+            return match syntax::read(&self.context, form, slot, rest) {
+                Ok(Some((content, count))) => bound(content, Modifiers::default(), count),
+                Ok(None) => Reading::Passed,
+                Err(finding) => Reading::Refused(Box::new(finding)),
+            };
+        };
+        let accepts = class.on(self.target());
+        if accepts.off && argument.word == Some("off") {
+            return bound(Content::Word, Modifiers::default(), 1);
+        }
+        let source = argument
+            .source
+            .filter(|source| self.allows_modifiers(source.modifiers, accepts, at));
+        match source.and_then(|source| Some((self.value(&source, accepts, slot, form)?, source))) {
+            Some((content, source)) => bound(content, source.modifiers, 1),
+            None => Reading::Passed,
+        }
+    }
+
+    /// llvm-mc reads a source modifier at a position where any form of the mnemonic has one.
+    pub fn has_modifiers_at(&self, at: usize, kind: SourceModifiers) -> bool {
+        let forms = self.mnemonic.forms_on(self.target());
+        let mut classes = forms.filter_map(|form| form.slots.get(at)?.class());
+        classes.any(|class| class.on(self.target()).modifiers == Some(kind))
+    }
+
+    fn allows_modifiers(&self, modifiers: Modifiers, accepts: &Accepts, at: usize) -> bool {
+        let kind = if modifiers.sext {
+            SourceModifiers::Sext
+        } else {
+            SourceModifiers::NegAbs
+        };
+        !modifiers.any() || accepts.modifiers == Some(kind) || self.has_modifiers_at(at, kind)
+    }
+
+    pub fn value(
+        &self,
+        source: &Source,
+        accepts: &Accepts,
+        slot: &Slot,
+        form: &Form,
+    ) -> Option<Content> {
+        let Source {
+            atom, modifiers, ..
+        } = *source;
+        let holds_modifiers = accepts.modifiers.is_some();
+        match atom {
+            Atom::Register(_) | Atom::SomeRegister(_) if modifiers.any() && !holds_modifiers => {
+                None
+            }
+            Atom::Register(register) => accepts
+                .takes(register)
+                .then_some(Content::Register(register)),
+            Atom::SomeRegister(bank) => {
+                let takes_bank =
+                    accepts.width(bank).is_some() || (accepts.halves && bank.is_vector());
+                takes_bank.then_some(Content::Unknown)
+            }
+            Atom::Number(number) => {
+                constant::fits(accepts, number, modifiers, self.target()).then(|| {
+                    let unheld = Modifiers {
+                        lit: modifiers.lit,
+                        ..Modifiers::default()
+                    };
+                    let folded = if holds_modifiers { unheld } else { modifiers };
+                    Content::Constant(constant::convert(number, folded, slot, form, self.target()))
+                })
+            }
+            Atom::Symbol => accepts.symbol.then_some(Content::Symbol),
+            Atom::Unknown => accepts.takes_constants().then_some(Content::Unknown),
+        }
+    }
+}
+
+impl<'a> Matched<'a> {
+    /// The first written operand with this role.
+    pub fn get(&self, role: Role) -> Option<&Bound> {
+        self.operands
+            .iter()
+            .find(|operand| operand.slot.role == role)
+    }
+
+    pub fn register(&self, role: Role) -> Option<(Register, &Bound)> {
+        let operand = self.get(role)?;
+        Some((operand.register()?, operand))
+    }
+
+    /// A modifier's value, or its default. `None` if the value is unknown.
+    pub fn integer(&self, role: Role) -> Option<i64> {
+        match self.get(role) {
+            Some(operand) => operand.integer(),
+            None => Some(self.form.slot(role).map_or(0, |slot| slot.default as i64)),
+        }
+    }
+
+    /// A modifier that is written and is not zero.
+    pub fn set(&self, role: Role) -> Option<(i64, &Bound)> {
+        let operand = self.get(role)?;
+        Some((operand.integer().filter(|value| *value != 0)?, operand))
+    }
+
+    pub fn registers(&self) -> impl Iterator<Item = (Register, &Bound)> {
+        self.operands
+            .iter()
+            .filter_map(|operand| Some((operand.register()?, operand)))
+    }
+
+    /// src0, src1 and src2, of both halves of a dual instruction.
+    pub fn sources(&self) -> impl Iterator<Item = &Bound> {
+        let is_source = |role| matches!(role, Role::Src0 | Role::Src1 | Role::Src2);
+        self.operands
+            .iter()
+            .filter(move |operand| is_source(operand.slot.role))
+    }
+
+    pub fn text(&self, operand: &Bound) -> &'a str {
+        self.statement.text(operand.span)
+    }
+
+    /// Where a modifier is written, or else the mnemonic.
+    pub fn span_of(&self, role: Role) -> Span {
+        self.get(role)
+            .map_or(self.statement.name.span, |operand| operand.span)
+    }
+
+    /// The text of an operand without the source modifiers around it.
+    pub fn atom_span(&self, operand: &Bound) -> Span {
+        let mut arguments = self.statement.arguments.iter();
+        let argument = arguments.find(|argument| argument.span == operand.span);
+        argument
+            .and_then(|argument| argument.source)
+            .map_or(operand.span, |source| source.span)
+    }
+}

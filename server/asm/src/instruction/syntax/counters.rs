@@ -1,0 +1,157 @@
+//! The operands of `s_waitcnt`, `s_waitcnt_depctr` and `s_delay_alu`.
+
+use gcnls_isa::Group;
+use gcnls_syntax::{Name, Operand, OperandKind};
+
+use super::reader::{Read, Reader, Stop};
+use crate::instruction::argument::Argument;
+use crate::rules::value_range::VALUE_RANGE;
+
+pub const DELAY_FIELDS: [&str; 3] = ["instid0", "instskip", "instid1"];
+#[rustfmt::skip]
+pub const DELAY_CAUSES: [&str; 12] = [
+    "NO_DEP", "VALU_DEP_1", "VALU_DEP_2", "VALU_DEP_3", "VALU_DEP_4", "TRANS32_DEP_1",
+    "TRANS32_DEP_2", "TRANS32_DEP_3", "FMA_ACCUM_CYCLE_1", "SALU_CYCLE_1", "SALU_CYCLE_2",
+    "SALU_CYCLE_3",
+];
+pub const DELAY_SKIPS: [&str; 6] = ["SAME", "NEXT", "SKIP_1", "SKIP_2", "SKIP_3", "SKIP_4"];
+
+/// Spreads a value's bits over the set bits of `mask`.
+fn deposit(value: i64, mask: i64) -> i64 {
+    let places = (0..16).filter(|bit| mask >> bit & 1 == 1);
+    (0..)
+        .zip(places)
+        .fold(0, |bits, (from, to)| bits | (value >> from & 1) << to)
+}
+
+fn is_joiner(argument: &Argument, joiner: char) -> bool {
+    argument.operand.kind == OperandKind::Joiner(joiner)
+}
+
+/// The name and argument of `name(argument)`.
+fn field<'a>(
+    reader: &Reader,
+    argument: &Argument<'a>,
+    example: &str,
+) -> Read<(Name<'a>, &'a Operand<'a>)> {
+    match argument.call() {
+        Some((name, [value])) => Ok((name, value)),
+        _ => {
+            let message = format!(
+                "expected a field with its value, found `{}`",
+                reader.text(argument.span)
+            );
+            Err(VALUE_RANGE
+                .at(argument.span, message)
+                .help(format!("write it as `{example}`"))
+                .into())
+        }
+    }
+}
+
+/// `vmcnt(0) & lgkmcnt(1)`, to the end of the line. A counter left out does not wait.
+pub fn wait(reader: &Reader, group: Group) -> Read<(i64, usize)> {
+    let is_depctr = group == Group::Depctr;
+    if reader.first.call().is_none() {
+        let range = if is_depctr {
+            -0x8000..=0xffff
+        } else {
+            i64::MIN..=i64::MAX
+        };
+        return Ok((reader.plain(range)?, 1));
+    }
+    let example = if is_depctr {
+        "depctr_va_vdst(0) depctr_sa_sdst(0)"
+    } else {
+        "vmcnt(0) lgkmcnt(0)"
+    };
+    let mut bits = group
+        .on(reader.target().processor)
+        .fold(0, |all, row| all | i64::from(row.value));
+    let (mut seen, mut is_known) = (0, true);
+    let mut arguments = reader.rest.iter().peekable();
+    while let Some(argument) = arguments.next() {
+        let (name, value) = field(reader, argument, example)?;
+        let saturating = name.text.strip_suffix("_sat").filter(|_| !is_depctr);
+        let mask = reader.listed(name.span, saturating.unwrap_or(name.text), "counter", group)?;
+        if is_depctr && seen & mask != 0 {
+            let finding = VALUE_RANGE.at(argument.span, format!("{} is given twice", name.text));
+            return Err(finding.help("remove one of them").into());
+        }
+        seen |= mask;
+        let largest = (1 << mask.count_ones()) - 1;
+        let count = match saturating {
+            Some(_) => reader.integer(value).map(|count| {
+                if (0..=largest).contains(&count) {
+                    count
+                } else {
+                    largest
+                }
+            }),
+            None => reader.ranged(
+                value,
+                &format!("{} on {}", name.text, reader.target().processor),
+                0..=largest,
+            ),
+        };
+        match count {
+            Err(Stop::Unknown(_)) => is_known = false,
+            count => bits = bits & !mask | deposit(count?, mask),
+        }
+        let joiner = arguments.next_if(|next| is_joiner(next, '&'));
+        if arguments.peek().is_none() && (joiner.is_some() || argument.operand.comma) {
+            let finding = VALUE_RANGE.at(
+                joiner.unwrap_or(argument).span,
+                "a counter must follow the separator",
+            );
+            return Err(finding.help("remove the trailing `,` or `&`").into());
+        }
+    }
+    let count = reader.rest.len();
+    if is_known {
+        Ok((bits, count))
+    } else {
+        Err(Stop::Unknown(count))
+    }
+}
+
+/// `instid0(VALU_DEP_1) | instskip(NEXT) | instid1(SALU_CYCLE_1)`
+pub fn delay(reader: &Reader) -> Read<(i64, usize)> {
+    if reader.first.call().is_none() {
+        return Ok((reader.plain(i64::MIN..=i64::MAX)?, 1));
+    }
+    let example = "instid0(VALU_DEP_1) | instskip(NEXT) | instid1(SALU_CYCLE_1)";
+    let mut bits = 0;
+    for pair in reader.rest.chunks(2) {
+        let Some(argument) = pair.first() else { break };
+        let (name, value) = field(reader, argument, example)?;
+        bits |= match name.text {
+            "instid0" => reader.choice(value, name.text, &DELAY_CAUSES)?,
+            "instskip" => reader.choice(value, name.text, &DELAY_SKIPS)? << 4,
+            "instid1" => reader.choice(value, name.text, &DELAY_CAUSES)? << 7,
+            other => {
+                let finding = crate::rules::operand_name::unknown(
+                    name.span,
+                    other,
+                    "delay field",
+                    DELAY_FIELDS,
+                );
+                return Err(finding.into());
+            }
+        };
+        let is_last = |other: &Argument| {
+            reader
+                .rest
+                .last()
+                .is_some_and(|last| last.span == other.span)
+        };
+        if let Some(next) = pair
+            .get(1)
+            .filter(|next| !is_joiner(next, '|') || is_last(next))
+        {
+            let finding = VALUE_RANGE.at(next.span, "the fields of a delay are joined by `|`");
+            return Err(finding.help(format!("write it as `{example}`")).into());
+        }
+    }
+    Ok((bits, reader.rest.len()))
+}

@@ -1,0 +1,105 @@
+//! The data format of a typed buffer instruction.
+
+use gcnls_isa::Group;
+use gcnls_syntax::{Operand, OperandKind};
+
+use super::reader::{Read, Reader, Stop};
+use crate::rules::modifier_order::MODIFIER_ORDER;
+use crate::rules::operand_name::{self, OPERAND_NAME};
+
+const DEFAULT_DATA: &str = "BUF_DATA_FORMAT_8";
+const DEFAULT_NUMBER: &str = "BUF_NUM_FORMAT_UNORM";
+
+/// The names that may stand in `format:[...]`.
+pub fn names(target: gcnls_isa::Target) -> Vec<&'static str> {
+    let mut names: Vec<_> = Group::Format
+        .on(target.processor)
+        .flat_map(|row| row.name.split(','))
+        .collect();
+    names.sort_unstable();
+    names.dedup();
+    names
+}
+
+pub fn read(reader: &Reader) -> Read<(i64, usize)> {
+    let is_unified = reader.target().generation() >= 10;
+    let Ok(value) = reader.named("format") else {
+        return if is_unified {
+            Err(Stop::Passed)
+        } else {
+            separate_numbers(reader)
+        };
+    };
+    // The arguments are in the tables' order, so the text of one that follows soffset comes later.
+    let follows_soffset = reader
+        .rest
+        .get(1)
+        .is_some_and(|next| next.span.start < value.span.start);
+    match &value.kind {
+        OperandKind::List(names) if follows_soffset => Ok((symbolic(reader, value, names)?, 1)),
+        OperandKind::Expr(_) if follows_soffset || is_unified => {
+            Ok((reader.ranged(value, "format", 0..=127)?, 1))
+        }
+        _ if follows_soffset => Ok((reader.ranged(value, "format", 0..=127)?, 1)),
+        _ => {
+            let finding =
+                MODIFIER_ORDER.at(reader.first.span, "format must come just after soffset");
+            Err(finding
+                .help("the order is `vdata, vaddr, srsrc, soffset format:[...]`")
+                .into())
+        }
+    }
+}
+
+/// `dfmt:4, nfmt:7`: either or both, in any order.
+fn separate_numbers(reader: &Reader) -> Read<(i64, usize)> {
+    let (mut data, mut number) = (None, None);
+    for argument in reader.rest.iter().take(2) {
+        match argument.named() {
+            Some(("dfmt", value)) if data.is_none() => data = Some(value),
+            Some(("nfmt", value)) if number.is_none() => number = Some(value),
+            _ => break,
+        }
+    }
+    let count = data.iter().chain(&number).count();
+    let both = || {
+        let data = data.map_or(Ok(1), |data| reader.ranged(data, "dfmt", 0..=15))?;
+        Ok(data | number.map_or(Ok(0), |number| reader.ranged(number, "nfmt", 0..=7))? << 4)
+    };
+    match both() {
+        _ if count == 0 => Err(Stop::Passed),
+        Err(Stop::Unknown(_)) => Err(Stop::Unknown(count)),
+        value => Ok((value?, count)),
+    }
+}
+
+fn symbolic(reader: &Reader, list: &Operand, items: &[Operand]) -> Read<i64> {
+    let target = reader.target();
+    let known = names(target);
+    let mut words = Vec::new();
+    for item in items {
+        let word = reader.text(item.span);
+        if !known.contains(&word) {
+            return Err(match Group::Format.processors(word).is_empty() {
+                true => operand_name::unknown(item.span, word, "buffer format", known),
+                false => {
+                    operand_name::unlisted(item.span, word, "buffer format", Group::Format, target)
+                }
+            }
+            .into());
+        }
+        words.push(word);
+    }
+    words.sort_unstable();
+    let key = match words[..] {
+        [data] if data.starts_with("BUF_DATA_") => format!("{data},{DEFAULT_NUMBER}"),
+        [number] if number.starts_with("BUF_NUM_") => format!("{DEFAULT_DATA},{number}"),
+        _ => words.join(","),
+    };
+    let value = Group::Format.value(&key, target.processor).ok_or_else(|| {
+        let message = format!("`{}` is not a buffer format of {}", reader.text(list.span), target.processor);
+        let help = "give one `BUF_DATA_FORMAT_*` and one `BUF_NUM_FORMAT_*` that go together, or from GFX10 one `BUF_FMT_*`";
+        OPERAND_NAME.at(list.span, message).help(help)
+    });
+    Ok(value?.into())
+}

@@ -1,0 +1,32 @@
+//! The page of a diagnostic code.
+
+use crate::{Rule, Severity};
+
+impl Rule {
+    /// In Markdown.
+    pub fn page(&self) -> String {
+        let Rule {
+            code,
+            summary,
+            reason,
+            example,
+            ..
+        } = self;
+        let effect = match self.severity {
+            Severity::Error => "An error: the build fails.",
+            Severity::Warning => "A warning: it builds, and is probably wrong.",
+            Severity::Info | Severity::Hint => "A note: nothing is known to be wrong.",
+        };
+        let on = if example.target.is_empty() {
+            String::new()
+        } else {
+            format!(" on {}", example.target)
+        };
+        let (wrong, right) = (example.wrong.trim_end(), example.right.trim_end());
+        format!(
+            "# {code}\n\n{summary} {effect}\n\n{reason}\n\n\
+             ## Wrong{on}\n\n```amdgpu-asm\n{wrong}\n```\n\n\
+             ## Right\n\n```amdgpu-asm\n{right}\n```\n"
+        )
+    }
+}

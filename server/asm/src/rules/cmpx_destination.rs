@@ -1,0 +1,82 @@
+use gcnls_isa::{Feature, Implicit, Register, Special};
+use gcnls_syntax::Span;
+
+use crate::instruction::matcher::Statement;
+use crate::instruction::nearest::is_modifier;
+use crate::{Example, Finding, Rule, Severity};
+
+pub static CMPX_DESTINATION: Rule = Rule {
+    code: "cmpx-destination",
+    severity: Severity::Error,
+    summary: "`v_cmpx` has a destination up to GFX9, and none from GFX10.",
+    reason: "Up to GFX9, `v_cmpx` writes its result both to EXEC and to a destination that comes \
+first: `vcc` in the 32-bit form (where it may be left unwritten), or any SGPR pair in the 64-bit \
+form. From GFX10 it writes EXEC alone and takes only its two sources. To keep a copy of the mask \
+there, follow it with a move from `exec`.",
+    example: Example {
+        target: "gfx1030",
+        wrong: "v_cmpx_gt_u32 exec_lo, v0, v1",
+        right: "v_cmpx_gt_u32 v0, v1",
+    },
+};
+
+pub fn explain(statement: &Statement) -> Option<Finding> {
+    let is_cmpx = statement
+        .forms()
+        .all(|form| form.format.is_vector_alu() && form.writes(Implicit::Exec));
+    if !is_cmpx || !statement.mnemonic.name().starts_with("v_cmp") {
+        return None;
+    }
+    let operands: Vec<_> = statement
+        .arguments
+        .iter()
+        .take_while(|argument| !is_modifier(argument))
+        .collect();
+    let processor = statement.target().processor;
+    match (
+        &operands[..],
+        processor.has(Feature::ImplicitCmpxDestination),
+    ) {
+        ([destination, source, _], true) => {
+            let register = destination
+                .register()
+                .filter(|register| !register.is_vector())?;
+            let copy = match register {
+                Register::Special(Special::Exec | Special::ExecLo) => String::new(),
+                _ if register.count() == 1 => {
+                    format!("; to keep the mask, add `s_mov_b32 {register}, exec_lo` after it")
+                }
+                _ => format!("; to keep the mask, add `s_mov_b64 {register}, exec` after it"),
+            };
+            let message =
+                format!("on {processor}, v_cmpx writes EXEC implicitly and takes no destination");
+            let finding = CMPX_DESTINATION
+                .at(destination.span, message)
+                .help(format!("remove `{register}`{copy}"));
+            Some(finding.replace(Span::new(destination.span.start, source.span.start), ""))
+        }
+        ([first, _], false) => {
+            // Two operands may also be a destination and one source.
+            let is_mask = first
+                .register()
+                .is_some_and(|register| !register.is_vector() && register.count() == 2);
+            let takes_pairs =
+                statement.mnemonic.name().ends_with("64") && first.word != Some("vcc");
+            let plain =
+                statement.arguments.len() == 2 && statement.suffix != Some(gcnls_isa::Suffix::E64);
+            let second_is_vgpr = operands.get(1)?.register().is_some_and(Register::is_vector);
+            if (is_mask && !takes_pairs)
+                || (plain && second_is_vgpr && !first.source?.modifiers.any())
+            {
+                return None;
+            }
+            let message =
+                format!("on {processor}, v_cmpx needs a destination before its two sources");
+            let finding = CMPX_DESTINATION
+                .at(first.span, message)
+                .help("add `vcc` or an SGPR pair; only GFX10 and later leave it out");
+            Some(finding.replace(Span::new(first.span.start, first.span.start), "vcc, "))
+        }
+        _ => None,
+    }
+}

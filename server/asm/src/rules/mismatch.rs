@@ -1,0 +1,195 @@
+//! Decides which rule a line breaks when no form takes its operands.
+
+use gcnls_isa::{Slot, Syntax};
+use gcnls_syntax::Span;
+
+use super::*;
+use crate::instruction::argument::{Argument, Atom};
+use crate::instruction::matcher::Statement;
+use crate::instruction::nearest::{self, Fault, NearMiss};
+
+/// An argument that stands in a slot and is the wrong thing for it.
+pub struct Misfit<'a> {
+    pub statement: &'a Statement<'a>,
+    pub argument: &'a Argument<'a>,
+    /// The slot that it stands in, in the first of the nearest forms.
+    pub slot: &'static Slot,
+    /// The same for all of them.
+    pub slots: Vec<(&'static gcnls_isa::Form, &'static Slot)>,
+}
+
+impl Misfit<'_> {
+    pub fn text(&self) -> &str {
+        self.statement.text(self.argument.span)
+    }
+
+    pub fn role(&self) -> &'static str {
+        crate::instruction::describe::role(self.slot)
+    }
+
+    pub fn classes(&self) -> impl Iterator<Item = &'static gcnls_isa::Accepts> + Clone {
+        let target = self.statement.target();
+        self.slots
+            .iter()
+            .filter_map(move |(_, slot)| Some(slot.class()?.on(target)))
+    }
+
+    /// Everything that may stand there, as a phrase.
+    pub fn legal(&self) -> String {
+        use crate::instruction::describe;
+        let target = self.statement.target();
+        let mut kinds: Vec<_> = self
+            .slots
+            .iter()
+            .flat_map(|(_, slot)| describe::slot_alternatives(slot, target))
+            .collect();
+        if kinds.iter().any(|kind| kind == "a constant") {
+            kinds.retain(|kind| kind != "an inline constant");
+        }
+        let unrestricted = kinds.clone();
+        kinds.retain(|kind| {
+            kind.strip_suffix(" below v128")
+                .is_none_or(|any| !unrestricted.iter().any(|kind| kind == any))
+        });
+        describe::list(kinds, "or")
+    }
+
+    /// The register or number, without the modifiers around it.
+    pub fn atom_span(&self) -> Span {
+        self.argument
+            .source
+            .map_or(self.argument.span, |source| source.span)
+    }
+}
+
+pub fn explain_mismatch(statement: &Statement) -> Finding {
+    if let Some(finding) = cmpx_destination::explain(statement) {
+        return finding;
+    }
+    let finding = explain_nearest(statement);
+    let unsuffixed = Statement {
+        suffix: None,
+        ..statement.clone()
+    };
+    let other = unsuffixed
+        .matches()
+        .next()
+        .filter(|matched| check(matched).is_ok());
+    match (
+        statement.suffix,
+        other.and_then(|matched| matched.form.suffix),
+    ) {
+        (Some(written), Some(needed)) => {
+            let end = statement.name.span.end;
+            let span = Span::new(end.saturating_sub(written.text().len() as u32), end);
+            let help = format!(
+                "that limit is the `{}` form's; these operands fit `{}`",
+                written.text(),
+                needed.text()
+            );
+            finding.help(help).replace(span, needed.text())
+        }
+        _ => finding,
+    }
+}
+
+fn explain_nearest(statement: &Statement) -> Finding {
+    let misses = nearest::near_misses(statement);
+    let specificity = |miss: &&NearMiss| match miss.fault {
+        Fault::Refused(_) => 0,
+        Fault::Wrong(_) => 1,
+        Fault::Missing(_) => 2,
+        Fault::Extra => 3,
+    };
+    let Some(miss) = misses.iter().min_by_key(specificity) else {
+        return operand_count::no_form(statement);
+    };
+    let slots = |wanted: fn(&Fault) -> Option<&'static Slot>| -> Vec<_> {
+        misses
+            .iter()
+            .filter_map(|miss| Some((miss.form, wanted(&miss.fault)?)))
+            .collect()
+    };
+    match (&miss.fault, statement.arguments.get(miss.at)) {
+        (Fault::Refused(finding), _) => (**finding).clone(),
+        (Fault::Wrong(slot), Some(argument)) => explain_misfit(&Misfit {
+            statement,
+            argument,
+            slot,
+            slots: slots(|fault| {
+                if let Fault::Wrong(slot) = fault {
+                    Some(slot)
+                } else {
+                    None
+                }
+            }),
+        }),
+        (Fault::Missing(slot), next) => {
+            let missing = slots(|fault| {
+                if let Fault::Missing(slot) = fault {
+                    Some(slot)
+                } else {
+                    None
+                }
+            });
+            let next_modifier = next.filter(|next| nearest::is_modifier(next));
+            let misplaced = || modifier_order::explain_missing(statement, miss.form, slot, miss.at);
+            // A modifier that this processor lacks is the likelier cause than one left out.
+            let foreign = || {
+                next_modifier
+                    .and_then(|_| unsupported_modifier::explain_foreign(statement, miss.at))
+            };
+            match slot.is_modifier() {
+                true => misplaced()
+                    .or_else(foreign)
+                    .unwrap_or_else(|| missing_modifier::explain(statement, &missing, miss.at)),
+                false => operand_count::missing(statement, miss.form, slot, &missing, miss.at),
+            }
+        }
+        (_, Some(argument)) => {
+            let operands = miss
+                .form
+                .slots
+                .iter()
+                .filter(|slot| !slot.is_modifier())
+                .count();
+            let is_stray_word = argument.word.is_some()
+                && miss.at >= operands
+                && (argument
+                    .source
+                    .is_some_and(|source| source.atom == Atom::Symbol)
+                    || matches!(argument.word, Some("scc" | "a16")));
+            if !nearest::is_modifier(argument) && !is_stray_word {
+                return operand_count::extra(statement, miss.form, miss.at);
+            }
+            let misplaced = misses
+                .iter()
+                .find_map(|miss| modifier_order::explain(statement, miss.form, miss.at));
+            misplaced
+                .unwrap_or_else(|| unsupported_modifier::explain(statement, miss.form, miss.at))
+        }
+        (_, None) => operand_count::no_form(statement),
+    }
+}
+
+fn explain_misfit(misfit: &Misfit) -> Finding {
+    let span = misfit.atom_span();
+    let absent = misfit
+        .argument
+        .register()
+        .and_then(|written| register::exists(written, span, misfit.statement.target()).err());
+    let is_second_instruction =
+        matches!(misfit.slot.syntax, Syntax::Word(word) if word.starts_with("v_dual_"));
+    absent
+        .or_else(|| is_second_instruction.then(|| dual_issue::second_instruction(misfit)))
+        .or_else(|| source_modifier::explain(misfit))
+        .or_else(|| m0_restriction::explain(misfit))
+        .or_else(|| null_operand::explain(misfit))
+        .or_else(|| wave_size::explain(misfit))
+        .or_else(|| register_half::explain(misfit))
+        .or_else(|| operand_width::explain(misfit))
+        .or_else(|| agpr_use::explain(misfit))
+        .or_else(|| literal_limit::explain(misfit))
+        .or_else(|| value_range::explain(misfit))
+        .unwrap_or_else(|| operand_kind::explain(misfit))
+}
