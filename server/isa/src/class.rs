@@ -112,6 +112,11 @@ impl Accepts {
         self.inline.is_some() || self.literal.is_some()
     }
 
+    /// Whether it is meant for an inline constant and nothing else, as a barrier's number is.
+    pub fn is_inline_only(&self) -> bool {
+        self.inline.is_some() && self.widths == [0; 3] && !self.halves
+    }
+
     /// Alignment is left to the rule that checks it.
     pub fn takes(&self, register: Register) -> bool {
         match register {

@@ -23,6 +23,9 @@ pub enum Group {
     /// `ID,NAME` for each named operation of a message id.
     MessageOperation,
     Register,
+    /// Where only an inline constant belongs, llvm-mc takes a read-only source for a number: its
+    /// place in LLVM's own list of registers. The value is that number's code.
+    RegisterAsNumber,
     RegisterCount,
 }
 

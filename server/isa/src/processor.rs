@@ -15,7 +15,7 @@ pub enum Feature {
     AlignedVgprs,
     #[strum(serialize = "architected-flat-scratch")]
     ArchitectedFlatScratch,
-    #[strum(serialize = "dpalu-dpp")]
+    #[strum(serialize = "dpp-64bit")]
     DoubleRateDpp,
     #[strum(serialize = "dpp-src1-sgpr")]
     DppScalarSource1,
@@ -191,5 +191,19 @@ impl std::hash::Hash for Processor {
 impl std::fmt::Display for Processor {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         formatter.pad(self.name)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use strum::IntoEnumIterator;
+
+    use super::*;
+
+    #[test]
+    fn every_feature_is_spelled_as_in_the_tables() {
+        for feature in Feature::iter().filter(|feature| *feature != Feature::Provisional) {
+            assert!(Processor::all().iter().any(|processor| processor.has(feature)), "{feature:?}");
+        }
     }
 }

@@ -238,10 +238,11 @@ impl Experiment<'_> {
         let Subject {
             opcode, vocabulary, ..
         } = self.subject;
-        let mut roles = indices
+        let roles = indices
             .iter()
             .filter_map(|index| vocabulary.role(opcode.operands.get(*index)?));
-        if let Some(role) = roles.find(|role| *role != "old") {
+        // A returning image atomic is tied to a `vdst`, but is written and checked as `vdata`.
+        if let Some(role) = roles.filter(|role| *role != "old").min_by_key(|role| *role != "vdata") {
             return role.to_owned();
         }
         // LLVM names no operand of the simplest formats.

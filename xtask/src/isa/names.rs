@@ -114,6 +114,11 @@ impl Survey<'_> {
             let code = self.source_code(name)?;
             self.record("register", name, code);
         }
+        for name in SPECIAL_REGISTERS.split_whitespace() {
+            let encoded = self.probe.assemble(&format!("s_barrier_signal {name}"))?;
+            let code = encoded.filter(|_| name != "m0").map(|encoded| encoded.bytes[0].into());
+            self.record("register-as-number", name, code);
+        }
         for bank in ["s", "ttmp"] {
             let mut count = 0;
             while self.source_code(&format!("{bank}{count}"))?.is_some() {

@@ -106,7 +106,8 @@ fn inline_for(value_type: ValueType, value: i64, target: Target) -> Option<u8> {
         Bf16 => inline16(value, BFLOATS, target),
         V2F16Splat if target.generation() >= 11 => {
             let (low, high) = (value as u16, (value >> 16) as u16);
-            inline_packed(low.into(), HALVES, target).filter(|_| low == high)
+            let repeated = inline_packed(low.into(), HALVES, target).filter(|_| low == high);
+            inline_packed(value, HALVES, target).filter(|code| *code < 240).or(repeated)
         }
         V2F16 | V2F16Splat => inline_packed(value, HALVES, target),
         V2Bf16 => inline_packed(value, BFLOATS, target),
@@ -281,7 +282,7 @@ fn convert_wide(
     };
 
     let needs_two_words = match lit {
-        Some(lit) => has_wide && lit == Lit::DoubleWord,
+        Some(_) => has_wide,
         None if is_double => always_wide || (may_be_wide && value as u32 != 0),
         None => may_be_wide && !(0..=i32::MAX.into()).contains(&value),
     };

@@ -1,6 +1,6 @@
 //! Puts the operands' values into their fields.
 
-use gcnls_isa::{Feature, Mark, Register, Role, Special, Syntax, Words};
+use gcnls_isa::{Feature, Group, Mark, Register, Role, Special, Syntax, Words};
 
 use super::constant::{self, Encoding};
 use super::matcher::Matched;
@@ -43,12 +43,21 @@ impl Matched<'_> {
             }
     }
 
+    pub fn is_taken_for_number(&self, operand: &Bound) -> bool {
+        let class = operand.slot.class().filter(|_| operand.register().is_some());
+        class.is_some_and(|class| class.on(self.target).is_inline_only())
+    }
+
     /// The value from which an operand's field is filled.
     pub fn field_value(&self, operand: &Bound) -> u64 {
         let code = match (operand.content, self.encoding(operand)) {
             (Content::Integer(value), _) => return value as u64,
             (Content::Constant(constant), _) if operand.slot.role == Role::Imm => {
                 return constant.literal;
+            }
+            (Content::Register(Register::Special(special)), _) if self.is_taken_for_number(operand) => {
+                let code = Group::RegisterAsNumber.value(special.name(), self.target.processor);
+                code.unwrap_or_default().into()
             }
             (Content::Register(register), _) => {
                 let code = register.code(self.target.processor);

@@ -137,27 +137,41 @@ impl<'a> Statement<'a> {
         }
         let source = argument
             .source
-            .filter(|source| self.allows_modifiers(source.modifiers, accepts, at));
+            .filter(|source| self.allows_modifiers(source, accepts, at));
         match source.and_then(|source| Some((self.value(&source, accepts, slot, form)?, source))) {
-            Some((content, source)) => bound(content, source.modifiers, 1),
-            None => Reading::Passed,
+            Some((content, source)) if !self.is_modifier_at(at) => bound(content, source.modifiers, 1),
+            _ => Reading::Passed,
         }
     }
 
     /// llvm-mc reads a source modifier at a position where any form of the mnemonic has one.
-    pub fn has_modifiers_at(&self, at: usize, kind: SourceModifiers) -> bool {
+    pub fn has_modifiers_at(&self, at: usize, kind: SourceModifiers, of_constant: bool) -> bool {
         let forms = self.mnemonic.forms_on(self.target());
         let mut classes = forms.filter_map(|form| form.slots.get(at)?.class());
-        classes.any(|class| class.on(self.target()).modifiers == Some(kind))
+        classes.any(|class| {
+            let accepts = class.on(self.target());
+            accepts.modifiers == Some(kind) && (accepts.takes_constants() || !of_constant)
+        })
     }
 
-    fn allows_modifiers(&self, modifiers: Modifiers, accepts: &Accepts, at: usize) -> bool {
-        let kind = if modifiers.sext {
-            SourceModifiers::Sext
-        } else {
-            SourceModifiers::NegAbs
+    fn allows_modifiers(&self, source: &Source, accepts: &Accepts, at: usize) -> bool {
+        let kind = if source.modifiers.sext { SourceModifiers::Sext } else { SourceModifiers::NegAbs };
+        let is_constant = matches!(source.atom, Atom::Number(_));
+        !source.modifiers.any() || accepts.modifiers == Some(kind) || self.has_modifiers_at(at, kind, is_constant)
+    }
+
+    /// A word such as `scc` or `clamp` is a modifier wherever some form could have it as one.
+    fn is_modifier_at(&self, at: usize) -> bool {
+        let word = self.arguments.get(at).and_then(|argument| argument.word);
+        let could_read = |form: &'static Form| {
+            let mut required = 0;
+            form.slots.iter().enumerate().any(|(place, slot)| {
+                let is_in_reach = (required..=place).contains(&at);
+                required += usize::from(!slot.optional);
+                is_in_reach && slot.is_modifier() && syntax::claims(&self.context, form, slot, self.arguments.get(at..))
+            })
         };
-        !modifiers.any() || accepts.modifiers == Some(kind) || self.has_modifiers_at(at, kind)
+        word.is_some_and(|word| word == "scc" || syntax::is_keyword(word)) && self.mnemonic.forms_on(self.target()).any(could_read)
     }
 
     pub fn value(
@@ -250,12 +264,14 @@ impl<'a> Matched<'a> {
             .map_or(self.statement.name.span, |operand| operand.span)
     }
 
+    /// A register or constant as it was written.
+    pub fn source(&self, operand: &Bound) -> Option<Source> {
+        let mut arguments = self.statement.arguments.iter();
+        arguments.find(|argument| argument.span == operand.span)?.source
+    }
+
     /// The text of an operand without the source modifiers around it.
     pub fn atom_span(&self, operand: &Bound) -> Span {
-        let mut arguments = self.statement.arguments.iter();
-        let argument = arguments.find(|argument| argument.span == operand.span);
-        argument
-            .and_then(|argument| argument.source)
-            .map_or(operand.span, |source| source.span)
+        self.source(operand).map_or(operand.span, |source| source.span)
     }
 }

@@ -135,16 +135,20 @@ fn check_return(matched: &Matched, policy: i64) -> Verdict {
             .map_or(matched.statement.name.span, |operand| operand.span);
         return Err(missing_return(form, span, target));
     }
-    let names_return = target.generation() < 12 || policy & cache::family(form).mark != 0;
-    if form.is(Trait::Atomic) && policy & GLC != 0 && names_return {
-        let message = format!(
-            "`{}` asks for the old value, but this atomic has no destination",
-            return_modifier(form.format, target)
-        );
-        let finding = CACHE_POLICY.at(matched.span_of(Role::Cpol), message);
-        return Err(finding.help("add a destination as the first operand, or remove the request"));
+    match unwanted_return(matched) {
+        Some((message, help)) if target.generation() < 12 => Err(CACHE_POLICY.at(matched.span_of(Role::Cpol), message).help(help)),
+        _ => Ok(()),
     }
-    Ok(())
+}
+
+/// The words for an atomic that asks for the old value and has nowhere to put it.
+pub fn unwanted_return(matched: &Matched) -> Option<(String, &'static str)> {
+    let (form, (policy, _)) = (matched.form, matched.set(Role::Cpol)?);
+    (form.is(Trait::Atomic) && policy & GLC != 0).then(|| {
+        let modifier = return_modifier(form.format, matched.target);
+        let message = format!("`{modifier}` asks for the old value, but this atomic has no destination");
+        (message, "add a destination as the first operand, or remove the request")
+    })
 }
 
 fn check_hint(matched: &Matched, policy: i64) -> Verdict {

@@ -1,6 +1,6 @@
-use gcnls_isa::{Mark, Role, Syntax, Trait};
+use gcnls_isa::{Access, Mark, Role, Syntax, Trait};
 
-use super::literal_limit;
+use super::{cache_policy, literal_limit};
 use crate::instruction::matcher::Matched;
 use crate::instruction::syntax::cache;
 use crate::instruction::{Bound, describe};
@@ -120,9 +120,19 @@ fn modifier(matched: &Matched, operand: &Bound) -> Option<Finding> {
     })
 }
 
+fn destination(matched: &Matched, operand: &Bound) -> Option<Finding> {
+    if operand.slot.role == Role::Cpol {
+        let (message, help) = cache_policy::unwanted_return(matched)?;
+        return Some(IGNORED_OPERAND.at(operand.span, message).help(help));
+    }
+    operand.constant().filter(|_| operand.slot.access != Access::Reads)?;
+    let message = format!("{} is written to, so it cannot be the constant `{}`", describe::role(operand.slot), matched.text(operand));
+    Some(IGNORED_OPERAND.at(operand.span, message).help("use a register"))
+}
+
 pub fn check(matched: &Matched, operand: &Bound) -> Option<Finding> {
-    match operand.slot.syntax {
+    destination(matched, operand).or_else(|| match operand.slot.syntax {
         Syntax::Value(_) => source_modifier(matched, operand).or_else(|| literal(matched, operand)),
         _ => modifier(matched, operand),
-    }
+    })
 }

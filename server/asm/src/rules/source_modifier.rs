@@ -108,7 +108,7 @@ pub fn check(matched: &Matched) -> Verdict {
             && !matched.target.has(Feature::Literal64)
             && matched
                 .statement
-                .has_modifiers_at(at, SourceModifiers::NegAbs)
+                .has_modifiers_at(at, SourceModifiers::NegAbs, false)
         {
             let message = format!(
                 "{} has no 64-bit literals, so {role} cannot use `lit64()`",

@@ -12,7 +12,7 @@ mod reader;
 mod spelling;
 mod swizzle;
 
-use gcnls_isa::{Form, Group, Slot, Syntax};
+use gcnls_isa::{Form, Group, Role, Slot, Syntax};
 use gcnls_syntax::{ExprKind, OperandKind};
 
 pub use spelling::{expectation, is_keyword, keywords, placeholder, value_names};
@@ -90,6 +90,16 @@ pub(crate) fn read(
         Err(Stop::Unknown(count)) => Ok(Some((Content::Unknown, count))),
         Err(Stop::Passed) => Ok(None),
         Err(Stop::Refused(finding)) => Err(*finding),
+    }
+}
+
+/// Whether llvm-mc would read the first argument as this modifier, rightly or not.
+pub(crate) fn claims(context: &Context, form: &Form, slot: &'static Slot, rest: Option<&[Argument]>) -> bool {
+    let rest = rest.unwrap_or_default();
+    let is_scc = rest.first().is_some_and(|first| first.word == Some("scc"));
+    match slot.role {
+        Role::Cpol if is_scc => cache::knows_scc(form.format, context.target),
+        _ => !matches!(read(context, form, slot, rest), Ok(None)),
     }
 }
 
