@@ -3,6 +3,7 @@
 mod finding;
 mod instruction;
 mod page;
+pub mod program;
 mod rules;
 
 pub use finding::{Edit, Example, Finding, Fix, Rule, Severity};
@@ -13,5 +14,5 @@ pub use instruction::{
 
 /// Every diagnostic code.
 pub fn rules() -> impl Iterator<Item = &'static Rule> {
-    rules::ALL.iter().copied()
+    rules::ALL.iter().chain(program::RULES).copied()
 }

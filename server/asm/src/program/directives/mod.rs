@@ -1,0 +1,292 @@
+//! Directives.
+
+mod arguments;
+mod data;
+mod kernel;
+mod table;
+
+use gcnls_syntax::{ArgumentKind, Directive, Line, Name, Span};
+
+use super::pass::{Checked, Pass, check_syntax};
+use super::{suggest, target};
+use crate::{Example, Finding, Rule, Severity};
+use arguments::{Read, fixed, invalid, list};
+
+pub use data::S_NOP;
+pub use kernel::Kernel;
+pub use table::{Kind, directive_names, kind_of};
+
+pub static UNKNOWN_DIRECTIVE: Rule = Rule {
+    code: "unknown-directive",
+    severity: Severity::Error,
+    summary: "The assembler has no directive of this name.",
+    reason: "A statement that starts with a dot is a directive, unless a colon makes it a label. \
+        The directives of ELF and of AMDGPU must be in lower case. Those of code object version 2, \
+        such as `.hsa_code_object_isa`, are gone from LLVM: use `.amdgcn_target`, `.amdhsa_kernel` and \
+        `.amdgpu_metadata`.",
+    example: Example {
+        target: "gfx942",
+        wrong: ".p2algin 8",
+        right: ".p2align 8",
+    },
+};
+
+pub static INVALID_DIRECTIVE: Rule = Rule {
+    code: "invalid-directive",
+    severity: Severity::Error,
+    summary: "A directive has the wrong arguments, or stands in the wrong place.",
+    reason: "The message says what the directive takes. A value must fit its size, a block must be \
+        closed, and the fields of a kernel descriptor belong between `.amdhsa_kernel` and \
+        `.end_amdhsa_kernel`. The file's own `.error` and `.warning` lines are reported under this \
+        code too. It is a warning where the assembler goes on, but ignores part of what was written.",
+    example: Example {
+        target: "gfx942",
+        wrong: ".byte 256",
+        right: ".short 256",
+    },
+};
+
+const SYMBOL_TYPES: &str = "function object notype common tls_object gnu_unique_object \
+    gnu_indirect_function STT_FUNC STT_OBJECT STT_NOTYPE STT_COMMON STT_TLS STT_GNU_IFUNC";
+
+const KERNEL_CODE_BYTES: u64 = 256;
+
+impl Pass<'_> {
+    pub fn directive(&mut self, line: &Line, directive: &Directive) -> Checked {
+        let name = directive.name;
+        let Some(kind) = kind_of(name.text) else {
+            return self.unknown_directive(name);
+        };
+        if matches!(kind, Kind::Open(_) | Kind::Include) {
+            self.skip_directive(kind, directive, line);
+            return Ok(());
+        }
+        if !matches!(kind, Kind::KernelField | Kind::EndKernel) {
+            self.abandon_kernel();
+        }
+        // Even with a syntax error, these define what later lines rely on.
+        let defines = matches!(
+            kind,
+            Kind::Set { .. } | Kind::Kernel | Kind::KernelField | Kind::EndKernel
+        );
+        if !defines {
+            check_syntax(line)?;
+        }
+        let done = self.run_directive(kind, line, directive);
+        check_syntax(line).and(done)
+    }
+
+    fn run_directive(&mut self, kind: Kind, line: &Line, directive: &Directive) -> Checked {
+        let name = directive.name;
+        let unopened = |opener: &str| {
+            invalid(
+                name.span,
+                format!("`{}` has no {opener} before it", name.text),
+            )
+        };
+        let sure = !self.symbols.has_skips();
+        match kind {
+            Kind::Set { permanent } => {
+                let [symbol, value, ..] = &directive.arguments[..] else {
+                    return fixed::<2, 0>(directive, "name, value").map(drop);
+                };
+                self.assign(line, symbol.name()?, &*value.expr()?, permanent)?;
+                fixed::<2, 0>(directive, "name, value")?;
+            }
+            Kind::Declare { global } => {
+                for symbol in list(directive)? {
+                    self.symbols.declare(symbol.name()?.text, global);
+                }
+            }
+            Kind::Reserve => {
+                let ([symbol, size], [alignment]) = fixed(directive, "name, size, alignment")?;
+                self.symbols.declare(symbol.name()?.text, None);
+                if let Some(..0) = self.number(line, size)? {
+                    return invalid(size.span, "a size cannot be negative");
+                }
+                self.number_or(line, alignment, 0)?;
+            }
+            Kind::Type => self.symbol_type(line, directive)?,
+            Kind::Size => {
+                let ([symbol, size], []) = fixed(directive, "name, size")?;
+                symbol.name()?;
+                self.term(line, size)?;
+            }
+
+            Kind::NamedSection | Kind::Subsection => {
+                let ([], [subsection]) = fixed(directive, "subsection")?;
+                if kind == Kind::NamedSection {
+                    self.sections.switch(name.text, false, false);
+                }
+                if self.number_or(line, subsection, 0)? != Some(0) {
+                    self.sections.gap();
+                    self.announce(name);
+                }
+            }
+            Kind::Section { push } => self.section(line, directive, push)?,
+            Kind::PopSection if self.sections.pop().is_none() && sure => {
+                return unopened("`.pushsection`");
+            }
+            Kind::PreviousSection if self.sections.switch_back().is_none() && sure => {
+                return unopened("change of section");
+            }
+
+            Kind::Integers(size) => self.integers(line, directive, size)?,
+            Kind::Floats(size) => self.floats(line, directive, size)?,
+            Kind::Strings { terminated } => self.strings(directive, terminated)?,
+            Kind::Leb128 { signed } => self.leb128(line, directive, signed)?,
+            Kind::Fill => self.fill(line, directive)?,
+            Kind::Space => self.space(line, directive)?,
+            Kind::Org => self.org(line, directive)?,
+            Kind::Align { power, fill_size } => self.align(line, directive, power, fill_size)?,
+            Kind::OpaqueData => {
+                self.opaque_bytes(name, 0);
+                self.sections.gap();
+            }
+
+            // An included file or a macro may have opened the block.
+            Kind::Close(block) | Kind::Within(block) if !self.skipper.unseen_macros => {
+                return unopened(&format!("`{}`", block.opener()));
+            }
+            Kind::End => self.ended = true,
+            Kind::Message { error } => {
+                let text = directive
+                    .arguments
+                    .first()
+                    .map(|text| text.span.of(line.text));
+                let message = format!(
+                    "`{}` is reached: {}",
+                    name.text,
+                    text.unwrap_or("it gives no reason")
+                );
+                let severity = if error {
+                    Severity::Error
+                } else {
+                    Severity::Warning
+                };
+                self.report(Finding {
+                    severity,
+                    ..INVALID_DIRECTIVE.at(directive.span, message)
+                });
+            }
+
+            Kind::Target => {
+                let ([id], []) = fixed(directive, "\"amdgcn-amd-amdhsa--gfx942\"")?;
+                let text = String::from_utf8_lossy(&id.string()?).into_owned();
+                target::check_directive(&text, id.span, self.target)?;
+            }
+            Kind::CodeObjectVersion => {
+                let ([version], []) = fixed(directive, "version")?;
+                self.number(line, version)?;
+            }
+            Kind::Kernel => self.open_kernel(directive)?,
+            Kind::KernelField => self.kernel_field(line, directive)?,
+            Kind::EndKernel => self.close_kernel(directive)?,
+            Kind::KernelCode => self.opaque_bytes(name, KERNEL_CODE_BYTES),
+            Kind::EndMetadata if sure => {
+                return unopened(&format!("`{}`", name.text.replace("end_", "")));
+            }
+
+            Kind::PopSection | Kind::PreviousSection | Kind::EndMetadata => {}
+            Kind::Open(_) | Kind::Close(_) | Kind::Within(_) | Kind::Include | Kind::Inert => {}
+        }
+        Ok(())
+    }
+
+    fn unknown_directive(&mut self, name: Name) -> Checked {
+        if self.skipper.unseen_macros && !is_version_2(name.text) {
+            self.skip(name);
+            return Ok(());
+        }
+        if let Some(kernel) = &mut self.kernel {
+            kernel.has_stray_line = true;
+        }
+        let finding = UNKNOWN_DIRECTIVE.at(name.span, format!("unknown directive `{}`", name.text));
+        Err(Box::new(match name.text {
+            old if is_version_2(old) => finding.help(
+                "it belongs to code object version 2, which LLVM has dropped; use `.amdgcn_target`, \
+                `.amdhsa_kernel` and `.amdgpu_metadata`",
+            ),
+            ".word" | ".hword" | ".half" | ".dword" => finding.help("use `.short` for 16 bits, `.long` for 32 or `.quad` for 64"),
+            label if label.starts_with(".L") => finding.help("a label ends with a colon").replace(name.span, format!("{label}:")),
+            other => suggest::nearest(finding, other, directive_names()),
+        }))
+    }
+
+    /// Makes room for bytes whose values are not worked out.
+    fn opaque_bytes(&mut self, name: Name, count: u64) {
+        self.sections.emit(&[0], count);
+        if self.sections.in_text() {
+            self.sections.complete = false;
+            self.announce(name);
+        }
+    }
+
+    fn section(&mut self, line: &Line, directive: &Directive, push: bool) -> Checked {
+        let Some(first) = directive.arguments.first() else {
+            return invalid(directive.span, "expected the name of a section");
+        };
+        let flags = directive
+            .arguments
+            .iter()
+            .skip(1)
+            .map(|argument| &argument.kind);
+        let executable = flags
+            .clone()
+            .take(1)
+            .any(|kind| matches!(kind, ArgumentKind::String(flags) if flags.contains('x')))
+            || flags
+                .clone()
+                .any(|kind| *kind == ArgumentKind::Tag("execinstr"));
+        let zeros = flags
+            .clone()
+            .any(|kind| *kind == ArgumentKind::Tag("nobits"));
+        if push {
+            self.sections.push();
+        }
+        self.sections.switch(
+            first.span.of(line.text).trim_matches('"'),
+            executable,
+            zeros,
+        );
+        Ok(())
+    }
+
+    /// The comma is optional, and the type may follow `@`, `%` or `#`, or stand in quotes.
+    fn symbol_type(&mut self, line: &Line, directive: &Directive) -> Checked {
+        let span = directive
+            .arguments
+            .first()
+            .map_or(directive.span.after(), |first| first.span)
+            .to(directive.span.after());
+        let text = span.of(line.text).trim_end_matches('"');
+        let Some((symbol, kind)) = text.rsplit_once([' ', '\t', ',', '@', '%', '#', '"']) else {
+            return invalid(
+                directive.span,
+                "too few arguments; expected `.type name, @function`",
+            );
+        };
+        self.symbols
+            .declare(symbol.trim_matches([' ', '\t', ',', '"']), None);
+        if SYMBOL_TYPES.split(' ').any(|known| known == kind) {
+            return Ok(());
+        }
+        let end = span.start.saturating_add(text.len() as u32);
+        let finding = INVALID_DIRECTIVE.at(
+            Span::new(end - kind.len() as u32, end),
+            "expected a symbol type, such as `@function` or `@object`",
+        );
+        Err(Box::new(suggest::nearest(
+            finding,
+            kind,
+            SYMBOL_TYPES.split(' '),
+        )))
+    }
+}
+
+fn is_version_2(name: &str) -> bool {
+    matches!(
+        name,
+        ".hsa_code_object_version" | ".hsa_code_object_isa" | ".amd_amdgpu_hsa_metadata"
+    )
+}

@@ -1,0 +1,267 @@
+//! Every directive that llvm-mc knows for AMDGPU, by what it does.
+
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+
+use crate::program::skip::Block;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Set {
+        permanent: bool,
+    },
+    /// Names symbols, and may say whether the linker sees them.
+    Declare {
+        global: Option<bool>,
+    },
+    /// A symbol, then its size and alignment.
+    Reserve,
+    Type,
+    Size,
+
+    /// Switches to the section that has the directive's name.
+    NamedSection,
+    Section {
+        push: bool,
+    },
+    PopSection,
+    PreviousSection,
+    Subsection,
+
+    Integers(usize),
+    Floats(usize),
+    Strings {
+        terminated: bool,
+    },
+    Leb128 {
+        signed: bool,
+    },
+    Fill,
+    Space,
+    Org,
+    Align {
+        power: bool,
+        fill_size: usize,
+    },
+    /// Adds bytes that are not worked out.
+    OpaqueData,
+
+    Open(Block),
+    Close(Block),
+    /// Has a meaning only within such a block.
+    Within(Block),
+    Include,
+    End,
+    Message {
+        error: bool,
+    },
+
+    Target,
+    CodeObjectVersion,
+    Kernel,
+    KernelField,
+    EndKernel,
+    KernelCode,
+    /// Ends a block that the parser has read.
+    EndMetadata,
+    /// Adds nothing to code or data, and its arguments are not checked.
+    Inert,
+}
+
+/// llvm-mc takes these in either case.
+const GENERAL: &[(Kind, &str)] = &[
+    (
+        Kind::Set { permanent: false },
+        ".set .equ .lto_set_conditional",
+    ),
+    (Kind::Set { permanent: true }, ".equiv"),
+    (Kind::Declare { global: Some(true) }, ".globl .global"),
+    (
+        Kind::Declare { global: None },
+        ".extern .addrsig_sym .memtag",
+    ),
+    (Kind::Reserve, ".comm .common .lcomm"),
+    (Kind::Integers(1), ".byte .dc.b"),
+    (Kind::Integers(2), ".short .value .2byte .dc .dc.w"),
+    (Kind::Integers(4), ".long .int .4byte .dc.l"),
+    (Kind::Integers(8), ".quad .8byte .dc.a"),
+    (Kind::Integers(16), ".octa"),
+    (Kind::Floats(4), ".float .single .dc.s"),
+    (Kind::Floats(8), ".double .dc.d"),
+    (Kind::Strings { terminated: false }, ".ascii"),
+    (Kind::Strings { terminated: true }, ".asciz .string"),
+    (Kind::Leb128 { signed: false }, ".uleb128"),
+    (Kind::Leb128 { signed: true }, ".sleb128"),
+    (Kind::Fill, ".fill"),
+    (Kind::Space, ".space .skip .zero"),
+    (Kind::Org, ".org"),
+    (
+        Kind::Align {
+            power: false,
+            fill_size: 1,
+        },
+        ".align .balign",
+    ),
+    (
+        Kind::Align {
+            power: false,
+            fill_size: 2,
+        },
+        ".balignw",
+    ),
+    (
+        Kind::Align {
+            power: false,
+            fill_size: 4,
+        },
+        ".balignl .align32",
+    ),
+    (
+        Kind::Align {
+            power: true,
+            fill_size: 1,
+        },
+        ".p2align",
+    ),
+    (
+        Kind::Align {
+            power: true,
+            fill_size: 2,
+        },
+        ".p2alignw",
+    ),
+    (
+        Kind::Align {
+            power: true,
+            fill_size: 4,
+        },
+        ".p2alignl",
+    ),
+    (
+        Kind::OpaqueData,
+        ".incbin .base64 .dcb .dcb.b .dcb.d .dcb.l .dcb.s .dcb.w .ds .ds.b .ds.d .ds.l .ds.p \
+        .ds.s .ds.w .ds.x",
+    ),
+    (Kind::Open(Block::Macro), ".macro"),
+    (Kind::Close(Block::Macro), ".endm .endmacro"),
+    (Kind::Within(Block::Macro), ".exitm"),
+    (Kind::Open(Block::Repetition), ".rept .rep .irp .irpc"),
+    (Kind::Close(Block::Repetition), ".endr"),
+    (
+        Kind::Open(Block::Condition),
+        ".if .ifb .ifc .ifdef .ifeq .ifeqs .ifge .ifgt .ifle .iflt .ifnb .ifnc .ifndef .ifne \
+        .ifnes .ifnotdef",
+    ),
+    (Kind::Close(Block::Condition), ".endif"),
+    (Kind::Within(Block::Condition), ".else .elseif"),
+    (Kind::Include, ".include"),
+    (Kind::End, ".end"),
+    (Kind::Message { error: true }, ".error .err .abort"),
+    (Kind::Message { error: false }, ".warning"),
+    (
+        Kind::Inert,
+        ".addrsig .altmacro .file .line .loc .loc_label .lto_discard .macros_off .macros_on \
+        .noaltmacro .print .pseudoprobe .purgem .reloc",
+    ),
+    (
+        Kind::Inert,
+        ".cfi_adjust_cfa_offset .cfi_def_cfa .cfi_def_cfa_offset .cfi_def_cfa_register \
+        .cfi_endproc .cfi_escape .cfi_label .cfi_llvm_def_aspace_cfa .cfi_lsda .cfi_offset \
+        .cfi_personality .cfi_register .cfi_rel_offset .cfi_remember_state .cfi_restore \
+        .cfi_restore_state .cfi_return_column .cfi_same_value .cfi_sections \
+        .cfi_signal_frame .cfi_startproc .cfi_undefined .cfi_val_offset .cfi_window_save",
+    ),
+];
+
+/// The directives of ELF and of AMDGPU, which must be in lower case.
+const SPECIFIC: &[(Kind, &str)] = &[
+    (Kind::Declare { global: Some(true) }, ".weak"),
+    (
+        Kind::Declare {
+            global: Some(false),
+        },
+        ".local",
+    ),
+    (
+        Kind::Declare { global: None },
+        ".hidden .internal .protected .weakref .amdgpu_hsa_kernel",
+    ),
+    (Kind::Reserve, ".amdgpu_lds"),
+    (Kind::Type, ".type"),
+    (Kind::Size, ".size"),
+    (Kind::NamedSection, ".text .data .bss .rodata .tdata .tbss"),
+    (Kind::Section { push: false }, ".section"),
+    (Kind::Section { push: true }, ".pushsection"),
+    (Kind::PopSection, ".popsection"),
+    (Kind::PreviousSection, ".previous"),
+    (Kind::Subsection, ".subsection"),
+    (Kind::Target, ".amdgcn_target"),
+    (Kind::CodeObjectVersion, ".amdhsa_code_object_version"),
+    (Kind::Kernel, ".amdhsa_kernel"),
+    (Kind::EndKernel, ".end_amdhsa_kernel"),
+    (Kind::KernelCode, ".amd_kernel_code_t"),
+    (
+        Kind::EndMetadata,
+        ".end_amdgpu_metadata .end_amdgpu_pal_metadata .end_amd_kernel_code_t",
+    ),
+    (
+        Kind::Inert,
+        ".amd_amdgpu_isa .amd_amdgpu_pal_metadata .amdgpu_metadata .amdgpu_pal_metadata \
+        .cg_profile .ident .symver .version",
+    ),
+    (
+        Kind::KernelField,
+        ".amdhsa_accum_offset .amdhsa_dx10_clamp .amdhsa_enable_private_segment \
+        .amdhsa_exception_fp_denorm_src .amdhsa_exception_fp_ieee_div_zero \
+        .amdhsa_exception_fp_ieee_inexact .amdhsa_exception_fp_ieee_invalid_op \
+        .amdhsa_exception_fp_ieee_overflow .amdhsa_exception_fp_ieee_underflow \
+        .amdhsa_exception_int_div_zero .amdhsa_float_denorm_mode_16_64 \
+        .amdhsa_float_denorm_mode_32 .amdhsa_float_round_mode_16_64 \
+        .amdhsa_float_round_mode_32 .amdhsa_forward_progress .amdhsa_fp16_overflow \
+        .amdhsa_group_segment_fixed_size .amdhsa_ieee_mode .amdhsa_inst_pref_size \
+        .amdhsa_kernarg_size .amdhsa_memory_ordered .amdhsa_named_barrier_count \
+        .amdhsa_next_free_sgpr .amdhsa_next_free_vgpr .amdhsa_private_segment_fixed_size \
+        .amdhsa_reserve_flat_scratch .amdhsa_reserve_vcc .amdhsa_reserve_xnack_mask \
+        .amdhsa_round_robin_scheduling .amdhsa_shared_vgpr_count \
+        .amdhsa_system_sgpr_private_segment_wavefront_offset \
+        .amdhsa_system_sgpr_workgroup_id_x .amdhsa_system_sgpr_workgroup_id_y \
+        .amdhsa_system_sgpr_workgroup_id_z .amdhsa_system_sgpr_workgroup_info \
+        .amdhsa_system_vgpr_workitem_id .amdhsa_tg_split .amdhsa_user_sgpr_count \
+        .amdhsa_user_sgpr_dispatch_id .amdhsa_user_sgpr_dispatch_ptr \
+        .amdhsa_user_sgpr_flat_scratch_init .amdhsa_user_sgpr_kernarg_preload_length \
+        .amdhsa_user_sgpr_kernarg_preload_offset .amdhsa_user_sgpr_kernarg_segment_ptr \
+        .amdhsa_user_sgpr_private_segment_buffer .amdhsa_user_sgpr_private_segment_size \
+        .amdhsa_user_sgpr_queue_ptr .amdhsa_uses_dynamic_stack .amdhsa_wavefront_size32 \
+        .amdhsa_workgroup_processor_mode",
+    ),
+];
+
+fn entries(groups: &'static [(Kind, &str)]) -> impl Iterator<Item = (&'static str, Kind)> {
+    groups
+        .iter()
+        .flat_map(|(kind, names)| names.split(' ').map(|name| (name, *kind)))
+}
+
+/// Every directive, with its dot.
+pub fn directive_names() -> impl Iterator<Item = &'static str> {
+    entries(GENERAL)
+        .chain(entries(SPECIFIC))
+        .map(|(name, _)| name)
+}
+
+pub fn kind_of(name: &str) -> Option<Kind> {
+    static KINDS: LazyLock<HashMap<&str, (Kind, bool)>> = LazyLock::new(|| {
+        let marked =
+            |groups, any_case| entries(groups).map(move |(name, kind)| (name, (kind, any_case)));
+        marked(GENERAL, true)
+            .chain(marked(SPECIFIC, false))
+            .collect()
+    });
+    let in_any_case = || {
+        KINDS
+            .get(&*name.to_ascii_lowercase())
+            .filter(|(_, any_case)| *any_case)
+    };
+    KINDS.get(name).or_else(in_any_case).map(|(kind, _)| *kind)
+}

@@ -1,0 +1,337 @@
+//! Values that wait for the end of the source: branch offsets, literals, data and sizes.
+
+use gcnls_syntax::{OperandKind, Span, parse_instruction};
+
+use super::builtin::has_branch_offset_bug;
+use super::diagnostic::Origin;
+use super::pass::{Checked, Pass};
+use super::resolve::{Address, MAX_DEPTH, Resolved, Unresolved};
+use super::sections::{Place, overwrite};
+use super::suggest;
+use super::symbols::{SymbolId, numeric_label_of};
+use super::term::{INVALID_EXPRESSION, Term};
+use crate::{Example, Finding, Rule, Severity};
+
+pub static UNDEFINED_SYMBOL: Rule = Rule {
+    code: "undefined-symbol",
+    severity: Severity::Warning,
+    summary: "A name is neither a register nor a symbol that the file defines or declares.",
+    reason: "The assembler takes any unknown word for the address of something in another file, so a \
+        misspelt register or constant builds, as a literal for the linker to fill in. The same \
+        happens to a constant that is set only after its use. Correct the name, move the `.set` up, \
+        or declare a symbol from another file with `.extern` or `.globl`.\n\n\
+        It is an error where the linker cannot help: as the target of a branch, for a local label \
+        (`.L...`, `1f`), and in any arithmetic but adding a number.",
+    example: Example {
+        target: "gfx942",
+        wrong: "v_mov_b32 v1, vO",
+        right: "v_mov_b32 v1, v0",
+    },
+};
+
+pub static BRANCH_RANGE: Rule = Rule {
+    code: "branch-range",
+    severity: Severity::Error,
+    summary: "A branch cannot reach its label.",
+    reason: "A branch holds a signed 16-bit count of 4-byte words from the next instruction, so it \
+        reaches 128 KiB either way. Move the label closer, branch through a second branch on the way, \
+        or work out the address from `s_getpc_b64` and jump with `s_setpc_b64`.",
+    example: Example {
+        target: "gfx942",
+        wrong: "s_branch done\n.fill 32768, 4, 0xbf800000\ndone:",
+        right: "s_branch done\n.fill 32767, 4, 0xbf800000\ndone:",
+    },
+};
+
+/// Each suggestion compares a name with every symbol, so only the first few names get one.
+const MAX_SUGGESTIONS: usize = 50;
+
+const COMMON_REGISTERS: [&str; 8] = [
+    "exec", "exec_hi", "exec_lo", "m0", "null", "vcc", "vcc_hi", "vcc_lo",
+];
+
+pub struct Pending {
+    term: Term,
+    usage: Use,
+    /// Of the instruction or the datum.
+    place: Place,
+    origin: Origin,
+    span: Span,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Use {
+    /// `padded` if an `s_nop` has been put after it.
+    Branch {
+        instruction: usize,
+        offset: usize,
+        padded: bool,
+    },
+    Literal {
+        instruction: usize,
+        offset: usize,
+        size: usize,
+    },
+    Data {
+        size: usize,
+    },
+    Assignment(SymbolId),
+    /// A number that decides a size. If `exact`, the source is read again until it is right.
+    Size {
+        exact: bool,
+    },
+}
+
+impl Pass<'_> {
+    pub fn defer(&mut self, term: Term, span: Span, usage: Use) {
+        self.pending.push(Pending {
+            term,
+            usage,
+            place: self.sections.here(),
+            origin: self.origin,
+            span,
+        });
+    }
+
+    /// What the last reading found for the value at `span`; zero at first.
+    pub fn guess(&self, span: Span) -> i64 {
+        self.guesses
+            .get(&self.origin.range(span).start)
+            .copied()
+            .unwrap_or(0)
+    }
+
+    fn correct_guess(&mut self, span: Span, value: i64) {
+        if self.guess(span) != value {
+            self.guesses.insert(self.origin.range(span).start, value);
+            self.unsettled = Some((self.origin, span));
+        }
+    }
+
+    pub fn apply_pending(&mut self) {
+        let mut undefined = 0;
+        for pending in std::mem::take(&mut self.pending) {
+            self.origin = pending.origin;
+            let applied = self.apply(&pending);
+            let finding = self.undefined(&pending, applied.is_err(), undefined < MAX_SUGGESTIONS);
+            undefined += usize::from(finding.is_some());
+            if let Some(finding) = finding.or(applied.err().map(|finding| *finding)) {
+                self.report(finding);
+            }
+        }
+    }
+
+    fn apply(&mut self, pending: &Pending) -> Checked {
+        let wrong = |message: &str| Err(Box::new(INVALID_EXPRESSION.at(pending.span, message)));
+        // A value that was replaced matters only where it is used.
+        if matches!(pending.usage, Use::Assignment(id) if self.symbols.definition(id).is_some_and(|d| d.replaced))
+        {
+            return Ok(());
+        }
+        let value = match self.symbols.resolve(&pending.term) {
+            Ok(value) => value,
+            Err(reason) => {
+                self.sections.complete &=
+                    matches!(pending.usage, Use::Assignment(_)) || !pending.place.in_text();
+                return explain(reason, pending.span)
+                    .map_or(Ok(()), |finding| Err(Box::new(finding)));
+            }
+        };
+        let number = match (pending.usage, value.constant()) {
+            (
+                Use::Branch {
+                    instruction,
+                    offset,
+                    padded,
+                },
+                _,
+            ) => {
+                let words = self.branch(pending, value, padded)?;
+                self.patch(pending, Some(instruction), offset, &words.to_le_bytes());
+                return Ok(());
+            }
+            (Use::Size { exact: true }, Some(number)) => {
+                self.correct_guess(pending.span, number);
+                return Ok(());
+            }
+            (Use::Size { .. }, None) => return wrong("expected a number here, not an address"),
+            (Use::Data { size: ..4 }, None) => return wrong("an address needs `.long` or `.quad`"),
+            (Use::Assignment(_), _) if value.minus.is_none() => return Ok(()),
+            (Use::Size { .. }, _) => return Ok(()),
+            _ if !is_relocatable(value, pending) => {
+                return wrong("an address can be subtracted only from one in its own section");
+            }
+            (Use::Literal { offset, .. }, _) if pending.term.is_pc_relative() => {
+                self.pc_relative(value, pending.place.plus(offset as u64))
+            }
+            (_, number) => number,
+        };
+        // What is left to the linker stays zero.
+        let bytes = number.unwrap_or(0).to_le_bytes();
+        let first = |size| bytes.get(..size).unwrap_or(&bytes);
+        match pending.usage {
+            Use::Literal {
+                instruction,
+                offset,
+                size,
+            } => self.patch(pending, Some(instruction), offset, first(size)),
+            Use::Data { size } => self.patch(pending, None, 0, first(size)),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn branch(&mut self, pending: &Pending, value: Resolved, padded: bool) -> Checked<i16> {
+        let (Some(Address::Placed(label, id)), None) = (value.plus, value.minus) else {
+            let message =
+                "a branch needs a label of this file, or a number that is known by this line";
+            return Err(Box::new(INVALID_EXPRESSION.at(pending.span, message)));
+        };
+        let distance = match label.distance_from(pending.place) {
+            Ok(Some(distance)) => distance.wrapping_add(value.number),
+            // llvm-mc leaves this under the relocation for a label in another section.
+            Ok(None) => return Ok(-1),
+            Err(_) => return Ok(0),
+        };
+        let words = distance.wrapping_sub(4) / 4;
+        if words == 0x3f
+            && !padded
+            && self
+                .target
+                .is_some_and(|t| has_branch_offset_bug(t.processor))
+        {
+            self.correct_guess(pending.span, 1);
+        }
+        i16::try_from(words).or_else(|_| {
+            let message = format!(
+                "the label is {words} words away, and a branch reaches from -32768 to 32767"
+            );
+            let finding = BRANCH_RANGE.at(pending.span, message);
+            let mut diagnostic = self
+                .origin
+                .diagnostic(finding.help("jump with `s_getpc_b64`, an addition and `s_setpc_b64`"));
+            let label = id.and_then(|id| self.symbols.definition(id)?.range.clone());
+            diagnostic
+                .related
+                .extend(label.map(|range| (range, "the label".to_owned())));
+            self.diagnostics.push(diagnostic);
+            Ok(0)
+        })
+    }
+
+    /// The assembler fills in only the distance to a local label of the same section.
+    fn pc_relative(&self, value: Resolved, field: Place) -> Option<i64> {
+        let (Some(Address::Placed(label, id)), None) = (value.plus, value.minus) else {
+            return None;
+        };
+        let global = id
+            .and_then(|id| self.symbols.definition(id))
+            .is_some_and(|label| label.global);
+        let distance = label.distance_from(field).ok()?.filter(|_| !global)?;
+        Some(distance.wrapping_add(value.number))
+    }
+
+    fn patch(
+        &mut self,
+        pending: &Pending,
+        instruction: Option<usize>,
+        offset: usize,
+        bytes: &[u8],
+    ) {
+        self.sections
+            .patch(pending.place.plus(offset as u64), bytes);
+        if let Some(placed) = instruction.and_then(|index| self.instructions.get_mut(index)) {
+            overwrite(&mut placed.bytes, offset, bytes);
+        }
+    }
+
+    /// The first name in the term whose lack of a definition explains a failure, or is suspect.
+    fn undefined(&self, pending: &Pending, failed: bool, with_suggestion: bool) -> Option<Finding> {
+        let mut found = None;
+        let is_operand = matches!(pending.usage, Use::Literal { .. } | Use::Assignment(_));
+        pending.term.each_later(false, &mut |name, span, specified| {
+            if found.is_some() {
+                return;
+            }
+            let finding = match self.symbols.first_definition(name) {
+                Ok(None) if failed || name.starts_with(".L") || numeric_label_of(name).is_some() => {
+                    let message = match (numeric_label_of(name), pending.usage) {
+                        (Some(number), _) => format!("there is no label `{number}:` after this line"),
+                        (None, Use::Branch { .. }) => format!("there is no label `{name}` in this file"),
+                        (None, _) => format!("`{name}` is not defined"),
+                    };
+                    Finding { severity: Severity::Error, ..UNDEFINED_SYMBOL.at(span, message) }
+                }
+                Ok(None) if is_operand && !specified && !self.symbols.is_declared(name) => UNDEFINED_SYMBOL
+                    .at(span, format!("`{name}` is not defined, so it is taken for an address in another file"))
+                    .help(format!("define it with `.set`, or declare it with `.extern {name}`")),
+                Ok(Some(_)) if !failed && self.is_late_constant(pending) => {
+                    let message = format!("`{name}` is set only after this line, so it is taken for an address");
+                    found = Some(UNDEFINED_SYMBOL.at(span, message).help("move its definition above this line"));
+                    return;
+                }
+                _ => return,
+            };
+            let wanted = with_suggestion && numeric_label_of(name).is_none();
+            found = Some(if wanted { self.suggest(finding, name, pending.usage) } else { finding });
+        });
+        found
+    }
+
+    /// Whether a literal comes to a plain number, but was already made relative to its address.
+    fn is_late_constant(&self, pending: &Pending) -> bool {
+        matches!(pending.usage, Use::Literal { .. })
+            && pending.term.is_pc_relative()
+            && self
+                .symbols
+                .resolve(&pending.term)
+                .is_ok_and(|value| !value.from_labels)
+    }
+
+    fn suggest(&self, finding: Finding, name: &str, usage: Use) -> Finding {
+        let is_literal = matches!(usage, Use::Literal { .. });
+        if let Some(register) = register_look_alike(name).filter(|_| is_literal) {
+            return suggest::offer(finding, &register);
+        }
+        let registers = COMMON_REGISTERS.into_iter().filter(|_| is_literal);
+        suggest::nearest(finding, name, self.symbols.names().chain(registers))
+    }
+}
+
+/// The register that `V0`, `vO` or `sl` was meant to be.
+fn register_look_alike(name: &str) -> Option<String> {
+    let lower = name.to_ascii_lowercase();
+    let digits = lower.replace('o', "0").replace(['l', 'i'], "1");
+    [lower, digits].into_iter().find(|word| {
+        parse_instruction(&format!("op {word}")).is_ok_and(|instruction| {
+            matches!(&instruction.operands[..], [only] if matches!(only.kind, OperandKind::Register(_) | OperandKind::SpecialRegister(_)))
+        })
+    })
+}
+
+/// A relocation can subtract only an address of the section that it is in.
+fn is_relocatable(value: Resolved, pending: &Pending) -> bool {
+    match value.minus {
+        None => true,
+        Some(_) if matches!(pending.usage, Use::Assignment(_)) => false,
+        Some(Address::Placed(place, _)) => place.distance_from(pending.place) != Ok(None),
+        Some(_) => false,
+    }
+}
+
+/// `None` if the reason is missing knowledge, which is no fault.
+pub fn explain(reason: Unresolved, span: Span) -> Option<Finding> {
+    let message = match reason {
+        Unresolved::Unknown => return None,
+        Unresolved::NotYet => "this must be a number that is known by this line".to_owned(),
+        Unresolved::Cycle => "this depends on a symbol that is defined through itself".to_owned(),
+        Unresolved::DivisionByZero => "this divides by zero".to_owned(),
+        Unresolved::TooDeep => {
+            format!("gcnls follows symbols and operators at most {MAX_DEPTH} deep")
+        }
+        Unresolved::AddressArithmetic => {
+            "an address can only have a number added, or another address subtracted".to_owned()
+        }
+    };
+    Some(INVALID_EXPRESSION.at(span, message))
+}

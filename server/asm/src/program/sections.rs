@@ -1,0 +1,190 @@
+//! Sections, and places in them. Only `.text` keeps its bytes; the others keep their size.
+
+use foldhash::HashMap;
+
+use super::resolve::Unresolved;
+
+/// Bytes in `.text`.
+pub const MAX_TEXT: u64 = 64 << 20;
+
+const TEXT: usize = 0;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Place {
+    section: usize,
+    /// How many stretches of unknown size come before it.
+    gaps: usize,
+    pub offset: u64,
+}
+
+impl Place {
+    /// `None` if they are in different sections.
+    pub fn distance_from(self, from: Place) -> Result<Option<i64>, Unresolved> {
+        if self.section != from.section {
+            Ok(None)
+        } else if self.gaps != from.gaps {
+            Err(Unresolved::Unknown)
+        } else {
+            Ok(Some(self.offset.wrapping_sub(from.offset) as i64))
+        }
+    }
+
+    pub fn in_text(self) -> bool {
+        self.section == TEXT
+    }
+
+    pub fn plus(self, bytes: u64) -> Place {
+        Place {
+            offset: self.offset.saturating_add(bytes),
+            ..self
+        }
+    }
+
+    pub fn start_of_section(self) -> Place {
+        Place {
+            section: self.section,
+            ..Place::default()
+        }
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Section {
+    size: u64,
+    gaps: usize,
+    /// Padding here is `s_nop`.
+    pub code: bool,
+    /// It takes no room in the file, so it can hold only zeros.
+    pub zeros: bool,
+    /// Nothing that gcnls shows depends on its exact size.
+    pub debug: bool,
+}
+
+pub struct Sections {
+    pub text: Vec<u8>,
+    /// Whether every byte of `text` is known.
+    pub complete: bool,
+    /// Whether `text` has reached its limit, and lacks bytes for that reason.
+    pub overflowed: bool,
+    all: Vec<Section>,
+    names: HashMap<String, usize>,
+    /// Gaps that may be in any section.
+    gaps: usize,
+    current: usize,
+    previous: Option<usize>,
+    stack: Vec<(usize, Option<usize>)>,
+}
+
+impl Sections {
+    pub fn new() -> Sections {
+        Sections {
+            text: Vec::new(),
+            complete: true,
+            overflowed: false,
+            all: vec![Section {
+                code: true,
+                ..Section::default()
+            }],
+            names: [(".text".to_owned(), TEXT)].into_iter().collect(),
+            gaps: 0,
+            current: TEXT,
+            previous: None,
+            stack: Vec::new(),
+        }
+    }
+
+    pub fn current(&self) -> Section {
+        self.all.get(self.current).copied().unwrap_or_default()
+    }
+
+    pub fn in_text(&self) -> bool {
+        self.current == TEXT
+    }
+
+    pub fn here(&self) -> Place {
+        let section = self.current();
+        Place {
+            section: self.current,
+            gaps: self.gaps + section.gaps,
+            offset: section.size,
+        }
+    }
+
+    pub fn switch(&mut self, name: &str, executable: bool, zeros: bool) {
+        let is = |family: &str| {
+            name.strip_prefix(family)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
+        let index = *self.names.entry(name.to_owned()).or_insert(self.all.len());
+        if index == self.all.len() {
+            self.all.push(Section {
+                code: executable || is(".text"),
+                zeros: zeros || is(".bss") || is(".tbss"),
+                debug: name.starts_with(".debug"),
+                ..Section::default()
+            });
+        }
+        self.previous = Some(std::mem::replace(&mut self.current, index));
+    }
+
+    /// `None` if no section came before.
+    pub fn switch_back(&mut self) -> Option<()> {
+        self.previous = Some(std::mem::replace(&mut self.current, self.previous?));
+        Some(())
+    }
+
+    pub fn push(&mut self) {
+        self.stack.push((self.current, self.previous));
+    }
+
+    pub fn pop(&mut self) -> Option<()> {
+        (self.current, self.previous) = self.stack.pop()?;
+        Some(())
+    }
+
+    /// Adds `count` copies of `bytes`.
+    pub fn emit(&mut self, bytes: &[u8], count: u64) {
+        let Some(section) = self.all.get_mut(self.current) else {
+            return;
+        };
+        let size = section
+            .size
+            .saturating_add(count.saturating_mul(bytes.len() as u64));
+        if self.current == TEXT {
+            if size > MAX_TEXT {
+                self.overflowed = true;
+                return self.gap();
+            }
+            match count {
+                1 => self.text.extend_from_slice(bytes),
+                _ => self.text.append(&mut bytes.repeat(count as usize)),
+            }
+        }
+        section.size = size;
+    }
+
+    /// Notes that an unknown number of bytes is missing here.
+    pub fn gap(&mut self) {
+        self.complete &= !self.in_text();
+        if let Some(section) = self.all.get_mut(self.current) {
+            section.gaps += 1;
+        }
+    }
+
+    pub fn gap_everywhere(&mut self) {
+        self.complete = false;
+        self.gaps += 1;
+    }
+
+    pub fn patch(&mut self, place: Place, bytes: &[u8]) {
+        if place.section == TEXT {
+            overwrite(&mut self.text, place.offset as usize, bytes);
+        }
+    }
+}
+
+pub fn overwrite(data: &mut [u8], offset: usize, bytes: &[u8]) {
+    if let Some(field) = data.get_mut(offset..offset.saturating_add(bytes.len())) {
+        field.copy_from_slice(bytes);
+    }
+}

@@ -1,0 +1,155 @@
+//! The symbol table as one line sees it.
+
+use std::ops::Range;
+
+use gcnls_syntax::{Expr, ExprKind, Span};
+
+use super::{Meaning, Symbol, SymbolId, Table, numeric_name};
+use crate::program::fixups::UNDEFINED_SYMBOL;
+use crate::program::resolve::Unresolved;
+use crate::program::sections::Place;
+use crate::program::term::Term;
+use crate::{Finding, Severity, Symbols, Value};
+
+/// The symbols at one place in the source. With the text of a line and the target, it is all that
+/// the work on that line can depend on.
+#[derive(Clone, Copy)]
+pub struct Scope<'a> {
+    pub(in crate::program) table: &'a Table,
+    pub(in crate::program) moment: usize,
+    pub(in crate::program) here: Place,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct SymbolInfo<'a> {
+    pub name: &'a str,
+    pub kind: SymbolKind,
+    /// Its name in the definition that applies here, unless the source has none.
+    pub definition: Option<Range<usize>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SymbolKind {
+    /// With its offset in its section.
+    Label(u64),
+    /// With its value, if that is a known number.
+    Variable(Option<i64>),
+    /// Declared, and defined elsewhere.
+    External,
+}
+
+impl<'a> Scope<'a> {
+    /// The definition in force here or, failing that, the first one further on.
+    pub fn symbol(&self, name: &str) -> Option<SymbolInfo<'a>> {
+        let (name, symbol) = self.table.names.get_key_value(name)?;
+        let id = self
+            .in_force(symbol)
+            .or(symbol.definitions.first().copied());
+        let definition = id.and_then(|id| self.table.definition(id));
+        let kind = match definition.map(|definition| &definition.meaning) {
+            None => SymbolKind::External,
+            Some(Meaning::Label(place)) => SymbolKind::Label(place.offset),
+            Some(_) => {
+                let value = self.table.resolve(&self.term(name, Span::default()));
+                SymbolKind::Variable(value.ok().and_then(|value| value.constant()))
+            }
+        };
+        let definition = definition.and_then(|definition| definition.range.clone());
+        Some(SymbolInfo {
+            name,
+            kind,
+            definition,
+        })
+    }
+
+    /// Every symbol of the program, in no order.
+    pub fn symbols(&self) -> impl Iterator<Item = SymbolInfo<'a>> {
+        self.table.names().filter_map(|name| self.symbol(name))
+    }
+
+    fn in_force(&self, symbol: &Symbol) -> Option<SymbolId> {
+        let made = |id: &SymbolId| {
+            self.table
+                .definition(*id)
+                .is_some_and(|d| d.moment <= self.moment)
+        };
+        let count = symbol.definitions.partition_point(made);
+        symbol.definitions.get(count.checked_sub(1)?).copied()
+    }
+
+    fn skipped_since(&self, moment: usize) -> bool {
+        let skips = &self.table.skips;
+        let next = skips.get(skips.partition_point(|&skip| skip < moment));
+        next.is_some_and(|&skip| skip < self.moment)
+    }
+
+    pub(in crate::program) fn term(&self, name: &str, span: Span) -> Term {
+        let id = self
+            .table
+            .names
+            .get(name)
+            .and_then(|symbol| self.in_force(symbol));
+        let Some((id, definition)) = id.and_then(|id| Some((id, self.table.definition(id)?)))
+        else {
+            return match self.skipped_since(0) {
+                true => Term::Unknown,
+                false => Term::Later(name.into(), span),
+            };
+        };
+        match definition.meaning {
+            _ if !definition.permanent && self.skipped_since(definition.moment) => Term::Unknown,
+            Meaning::Constant(value) => Term::Constant(value),
+            Meaning::Label(_) => Term::Symbol(id),
+            Meaning::Formula(_) => match self.table.resolve(&Term::Symbol(id)) {
+                Ok(value) if !value.from_labels && value.known_from <= self.moment => {
+                    Term::Constant(value.number)
+                }
+                Err(Unresolved::Unknown) => Term::Unknown,
+                _ => Term::Symbol(id),
+            },
+        }
+    }
+
+    pub(in crate::program) fn numeric_label(
+        &self,
+        number: u64,
+        forward: bool,
+        span: Span,
+    ) -> Result<Term, Box<Finding>> {
+        let moments = self
+            .table
+            .numeric
+            .get(&number)
+            .map_or(&[][..], Vec::as_slice);
+        let so_far = moments.partition_point(|&moment| moment <= self.moment);
+        match if forward {
+            Some(so_far)
+        } else {
+            so_far.checked_sub(1)
+        } {
+            Some(occurrence) => Ok(self.term(&numeric_name(number, occurrence), span)),
+            None if self.skipped_since(0) => Ok(Term::Unknown),
+            None => {
+                let message = format!("there is no label `{number}:` before this line");
+                let finding = UNDEFINED_SYMBOL.at(span, message);
+                Err(Box::new(Finding {
+                    severity: Severity::Error,
+                    ..finding
+                }))
+            }
+        }
+    }
+}
+
+impl Symbols for Scope<'_> {
+    fn evaluate(&self, expr: &Expr) -> Result<Value, Finding> {
+        if let ExprKind::Integer(value) = expr.kind {
+            return Ok(Value::Absolute(value));
+        }
+        Ok(match Term::of(expr, self).map_err(|finding| *finding)? {
+            Term::Constant(value) => Value::Absolute(value),
+            Term::Unknown => Value::Unknown,
+            _ => Value::Relocatable,
+        })
+    }
+}

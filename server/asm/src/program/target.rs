@@ -1,0 +1,361 @@
+//! Which targets a file is for: what it says itself, weighed against what comes from outside.
+
+use std::ops::Range;
+
+use gcnls_isa::{Target, Wave};
+use gcnls_syntax::{ArgumentKind, ExprKind, Line, Span, Statement, parse_line};
+use memchr::memmem::find_iter;
+
+use super::diagnostic::{Diagnostic, Origin};
+use super::{Options, suggest};
+use crate::{Example, Finding, Rule, Severity};
+
+pub static INVALID_TARGET: Rule = Rule {
+    code: "invalid-target",
+    severity: Severity::Error,
+    summary: "The file names its processor, wave size or features wrongly.",
+    reason: "`.amdgcn_target` takes a triple and a processor, as in \
+        `\"amdgcn-amd-amdhsa--gfx942:xnack-\"`, and must agree with the processor that the file is \
+        built for. A `gcnls:` comment takes `target=`, `wave=` and `mattr=`; the assembler ignores \
+        comments, so a mistake there is a warning. `gcnls targets` lists the processors.",
+    example: Example {
+        target: "",
+        wrong: ".amdgcn_target \"gfx942\"",
+        right: ".amdgcn_target \"amdgcn-amd-amdhsa--gfx942\"",
+    },
+};
+
+const COMMENT: &str = "gcnls:";
+const TARGET: &str = ".amdgcn_target";
+const WAVE32: &str = ".amdhsa_wavefront_size32";
+
+/// Each part is taken from the strongest source that has it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct TargetSettings {
+    pub targets: Vec<Target>,
+    pub wave: Option<Wave>,
+    /// As for llvm-mc's `-mattr`: `+real-true16,-xnack`.
+    pub features: Option<String>,
+}
+
+/// Where the processor came from, strongest first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum TargetSource {
+    Forced,
+    Comment,
+    Directive,
+    Fallback,
+    #[default]
+    None,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct TargetChoice {
+    /// With the wave size and the features applied. Empty if the processor is not known.
+    pub targets: Vec<Target>,
+    /// The wave size of the first target, or else the one that was asked for.
+    pub wave: Option<Wave>,
+    pub source: TargetSource,
+    /// What the file may be for, if `targets` is empty.
+    pub(super) candidates: Vec<Target>,
+    pub(super) diagnostics: Vec<Diagnostic>,
+}
+
+/// Quick: it parses only the lines that can name a target.
+pub fn choose_targets(source: &str, options: &Options) -> TargetChoice {
+    let mut file = Named::read(source);
+    let (forced, fallback) = (&options.forced, &options.fallback);
+    // Directives that disagree stand in the arms of a condition, and either may be the live one.
+    let conditional = |count: usize| count > 1 && source.contains(".if");
+    file.directives
+        .truncate(usize::from(!conditional(file.directives.len())));
+    let descriptor_wave = file
+        .waves
+        .first()
+        .copied()
+        .filter(|_| file.waves.len() == 1);
+
+    let (source, targets) = [
+        (TargetSource::Forced, &forced.targets),
+        (TargetSource::Comment, &file.comment.targets),
+        (TargetSource::Directive, &file.directives),
+        (TargetSource::Fallback, &fallback.targets),
+    ]
+    .into_iter()
+    .find(|(_, targets)| !targets.is_empty())
+    .map(|(source, targets)| (source, targets.clone()))
+    .unwrap_or_default();
+
+    let wave = forced.wave.or(file.comment.wave).or(fallback.wave);
+    let features = [forced, &file.comment, fallback]
+        .into_iter()
+        .find_map(|s| s.features.as_ref());
+    // A general setting is not meant for the processors that cannot follow it.
+    let deliberate_wave = forced.wave.or(file.comment.wave).is_some();
+    let deliberate_features = forced.features.is_some() || file.comment.features.is_some();
+    let adjust = |mut target: Target, refusals: &mut Vec<String>| {
+        target = descriptor_wave
+            .and_then(|wave| target.with_wave(wave).ok())
+            .unwrap_or(target);
+        match features.map(|features| target.with_features(features)) {
+            Some(Ok(adjusted)) => target = adjusted,
+            Some(Err(error)) if deliberate_features => refusals.push(error.to_string()),
+            _ => {}
+        }
+        match wave.map(|wave| target.with_wave(wave)) {
+            Some(Ok(adjusted)) => target = adjusted,
+            Some(Err(error)) if deliberate_wave => refusals.push(error.to_string()),
+            _ => {}
+        }
+        target
+    };
+
+    let mut refusals = Vec::new();
+    let mut candidates = Vec::new();
+    let targets = distinct(
+        targets
+            .into_iter()
+            .map(|target| adjust(target, &mut refusals)),
+    );
+    if targets.is_empty() {
+        let all = Target::representatives().iter();
+        candidates = distinct(all.map(|&target| adjust(target, &mut Vec::new())));
+        if deliberate_wave {
+            candidates.retain(|target| Some(target.wave) == wave);
+        }
+    }
+    refusals.dedup();
+    for message in refusals {
+        let finding = warning(
+            Span::default(),
+            format!("{message}; the setting is ignored"),
+        );
+        let range = file.place.clone().unwrap_or_default();
+        file.diagnostics.push(Diagnostic {
+            range,
+            ..Origin::default().diagnostic(finding)
+        });
+    }
+    let wave = targets
+        .first()
+        .map(|target| target.wave)
+        .or(wave)
+        .or(descriptor_wave);
+    TargetChoice {
+        targets,
+        wave,
+        source,
+        candidates,
+        diagnostics: file.diagnostics,
+    }
+}
+
+fn distinct<T: PartialEq>(items: impl Iterator<Item = T>) -> Vec<T> {
+    let mut kept = Vec::new();
+    items.for_each(|item| add(&mut kept, item));
+    kept
+}
+
+fn add<T: PartialEq>(set: &mut Vec<T>, item: T) {
+    if !set.contains(&item) {
+        set.push(item);
+    }
+}
+
+fn warning(span: Span, message: impl Into<String>) -> Finding {
+    Finding {
+        severity: Severity::Warning,
+        ..INVALID_TARGET.at(span, message)
+    }
+}
+
+/// What a file says of its target.
+#[derive(Default)]
+struct Named {
+    comment: TargetSettings,
+    directives: Vec<Target>,
+    waves: Vec<Wave>,
+    /// The first comment or directive that has a say.
+    place: Option<Range<usize>>,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl Named {
+    fn read(source: &str) -> Named {
+        let needles = [COMMENT, TARGET, WAVE32, "/*"];
+        let hits = needles
+            .iter()
+            .flat_map(|needle| find_iter(source.as_bytes(), needle));
+        let mut hits: Vec<usize> = hits.collect();
+        hits.sort_unstable();
+
+        let mut named = Named::default();
+        let (mut parsed_to, mut plain_to) = (0, 0);
+        for hit in hits {
+            if hit < parsed_to {
+                continue;
+            }
+            let (before, rest) = source.split_at(hit);
+            // A block comment matters only if it can hide the lines after it.
+            if rest.starts_with("/*") {
+                if hit < plain_to {
+                    continue;
+                }
+                if let Some(end) = rest
+                    .find(['\n', '\r'])
+                    .and_then(|end| rest.get(2..end)?.rfind("*/"))
+                {
+                    plain_to = hit + end;
+                    continue;
+                }
+            }
+            let start = before.rfind(['\n', '\r']).map_or(0, |at| at + 1);
+            let mut line = parse_line(source.split_at(start).1);
+            line.start += start;
+            parsed_to = line.start + line.text.len();
+            named.read_line(&line);
+        }
+        named
+    }
+
+    fn read_line(&mut self, line: &Line) {
+        if let Some(comment) = line.comment {
+            self.read_comment(line, comment);
+        }
+        let Some(Statement::Directive(directive)) = &line.statement else {
+            return;
+        };
+        match (
+            directive.name.text,
+            directive.arguments.first().map(|first| &first.kind),
+        ) {
+            (TARGET, Some(ArgumentKind::String(id))) => {
+                // Even a malformed directive may show the processor. The assembler reports it.
+                let processor = id.split_once("--").map_or(*id, |(_, processor)| processor);
+                let bare = processor.split(['+', ':']).next().unwrap_or_default();
+                if let Ok(target) = processor.parse().or_else(|_| bare.parse()) {
+                    add(&mut self.directives, target);
+                    self.place
+                        .get_or_insert(Origin::of(line).range(directive.span));
+                }
+            }
+            (WAVE32, Some(ArgumentKind::Expr(value))) => match value.kind {
+                ExprKind::Integer(0) => add(&mut self.waves, Wave::W64),
+                ExprKind::Integer(1) => add(&mut self.waves, Wave::W32),
+                _ => {}
+            },
+            _ => {}
+        }
+    }
+
+    fn read_comment(&mut self, line: &Line, comment: Span) {
+        let text = comment.of(line.text).trim_end_matches("*/");
+        let Some(settings) = text
+            .trim_start_matches([';', '/', '*', '#', ' ', '\t'])
+            .strip_prefix(COMMENT)
+        else {
+            return;
+        };
+        let origin = Origin::of(line);
+        self.place.get_or_insert(origin.range(comment));
+        let mut start = comment.start as usize + text.len() - settings.len();
+        for piece in settings.split_inclusive(char::is_whitespace) {
+            let word = piece.trim_end();
+            let span = Span::new(start as u32, (start + word.len()) as u32);
+            if !word.is_empty()
+                && let Err(finding) = self.read_setting(word, span)
+            {
+                self.diagnostics.push(origin.diagnostic(*finding));
+            }
+            start += piece.len();
+        }
+    }
+
+    fn read_setting(&mut self, word: &str, span: Span) -> Result<(), Box<Finding>> {
+        let (key, value) = word.split_once('=').unwrap_or((word, ""));
+        let wrong = |message: String| Box::new(warning(span, message));
+        let comment = &mut self.comment;
+        let conflict = match key {
+            "target" | "wave" | "mattr" if value.is_empty() => {
+                return Err(wrong(format!("expected a value straight after `{key}=`")));
+            }
+            "target" => {
+                let targets: Result<Vec<Target>, _> = value.split(',').map(str::parse).collect();
+                let targets = targets.map_err(|error| wrong(error.to_string()))?;
+                if comment.targets.is_empty() {
+                    comment.targets.clone_from(&targets);
+                }
+                comment.targets != targets
+            }
+            "wave" => {
+                let wave = value.parse().ok().and_then(Wave::from_lanes);
+                let wave = wave.ok_or_else(|| wrong("the wave size is 32 or 64".to_owned()))?;
+                *comment.wave.get_or_insert(wave) != wave
+            }
+            "mattr" => {
+                let tried = Target::representatives()
+                    .iter()
+                    .map(|t| t.with_features(value));
+                if let Some(Err(error)) = tried.reduce(|first, next| next.or(first)) {
+                    return Err(wrong(error.to_string()));
+                }
+                comment.features.get_or_insert_with(|| value.to_owned()) != value
+            }
+            _ => {
+                let message = "expected `target=`, `wave=` or `mattr=` in a `gcnls:` comment";
+                let key_span = Span::new(span.start, span.start.saturating_add(key.len() as u32));
+                let finding = warning(key_span, message);
+                return Err(Box::new(suggest::nearest(
+                    finding,
+                    key,
+                    ["target", "wave", "mattr"],
+                )));
+            }
+        };
+        if conflict {
+            return Err(wrong(format!(
+                "an earlier `{key}=` says otherwise, and it applies"
+            )));
+        }
+        Ok(())
+    }
+}
+
+/// Checks `.amdgcn_target` against the target that the file is assembled for.
+pub fn check_directive(id: &str, span: Span, target: Option<Target>) -> Result<(), Box<Finding>> {
+    let wrong = |message: &str| Box::new(INVALID_TARGET.at(span, message));
+    let parts: Vec<&str> = id.splitn(5, '-').collect();
+    let ["amdgcn", _vendor, _system, _environment, processor] = parts[..] else {
+        let finding =
+            wrong("expected a triple and a processor, as in `\"amdgcn-amd-amdhsa--gfx942\"`");
+        let processor = id.find("gfx").and_then(|at| id.get(at..));
+        return Err(
+            match processor.filter(|processor| processor.parse::<Target>().is_ok()) {
+                Some(processor) => {
+                    Box::new(finding.replace(span, format!("\"amdgcn-amd-amdhsa--{processor}\"")))
+                }
+                None => finding,
+            },
+        );
+    };
+    if processor.contains('+') && !processor.contains(':') {
+        return Err(wrong(
+            "features are written `:xnack+` and `:sramecc+` since code object version 4",
+        ));
+    }
+    let named = processor
+        .parse::<Target>()
+        .map_err(|error| wrong(&error.to_string()))?;
+    let differ = |a: Option<bool>, b: Option<bool>| a.zip(b).is_some_and(|(a, b)| a != b);
+    let other = target.filter(|target| {
+        named.processor.name() != target.processor.name()
+            || differ(named.xnack, target.xnack)
+            || differ(named.sramecc, target.sramecc)
+    });
+    match other {
+        Some(other) => Err(wrong(&format!(
+            "this names `{processor}`, but the file is assembled for {other}"
+        ))),
+        None => Ok(()),
+    }
+}

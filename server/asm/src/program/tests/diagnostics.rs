@@ -1,0 +1,455 @@
+use super::{check, run, twins};
+
+#[test]
+fn one_fault_gives_one_error() {
+    twins(
+        "gfx942",
+        "
+        s_mov_b64 s[0:1, 0
+                       ^ error[syntax]: closing `]`
+        s_endpgm",
+        ("1,", "1],"),
+    );
+    twins(
+        "gfx942",
+        "
+        base = 4 +
+                 ^ error[syntax]: a number or a symbol
+        v_mov_b32 v[base], 0",
+        ("+", "+ 1"),
+    );
+    twins(
+        "gfx942",
+        "
+        .set base, 4 +
+                     ^ error[syntax]: a number or a symbol
+        v_mov_b32 v[base], 0",
+        ("+", "+ 1"),
+    );
+    twins(
+        "gfx942",
+        "
+        mov eax, [rbx
+        ^^^ error[unknown-instruction]",
+        ("mov eax, [rbx", "s_nop 0"),
+    );
+}
+
+#[test]
+fn directives() {
+    twins(
+        "gfx942",
+        "
+        .glboal main
+        ^^^^^^^ error[unknown-directive]: did you mean `.global`",
+        ("lbo", "lob"),
+    );
+    twins(
+        "gfx942",
+        "
+        .TEXT
+        ^^^^^ error[unknown-directive]: `.text`
+        .LONG 1",
+        ("TEXT", "text"),
+    );
+    twins(
+        "gfx942",
+        "
+        .Lloop
+        ^^^^^^ error[unknown-directive]: colon",
+        ("loop", "loop:"),
+    );
+    twins(
+        "gfx942",
+        "
+        .hsa_code_object_version 2
+        ^^^^^^^^^^^^^^^^^^^^^^^^ error[unknown-directive]: version 2",
+        (".hsa", ".amdhsa"),
+    );
+    twins(
+        "gfx942",
+        "
+        .byte 1 2
+                ^ error[invalid-directive]: comma",
+        ("1", "1,"),
+    );
+    twins(
+        "gfx942",
+        "
+        .short -32769
+               ^^^^^^ error[invalid-directive]: -32768 to 65535",
+        ("69", "68"),
+    );
+    twins(
+        "gfx942",
+        "
+        .align 3
+               ^ error[invalid-directive]: 1, 2, 4",
+        (".align", ".p2align"),
+    );
+    twins(
+        "gfx942",
+        "
+        .size main
+        ^^^^^^^^^^ error[invalid-directive]: `.size name, size`",
+        ("main", "main, 4"),
+    );
+    twins(
+        "gfx942",
+        "
+        .type main, @funtcion
+                     ^^^^^^^^ error[invalid-directive]: `function`",
+        ("tc", "ct"),
+    );
+    twins(
+        "gfx942",
+        r#"
+        .ascii "a\q"
+                 ^ error[invalid-directive]: escape"#,
+        ("q", "n"),
+    );
+    twins(
+        "gfx942",
+        "
+        .bss
+        .long 1
+              ^ error[invalid-directive]: only zeros",
+        ("1", "0"),
+    );
+    twins(
+        "gfx942",
+        "
+        .quad 0
+        .org 4
+             ^ error[invalid-directive]: cannot move back",
+        ("4", "8"),
+    );
+    twins(
+        "gfx942",
+        "
+        .data
+        .popsection
+        ^^^^^^^^^^^ error[invalid-directive]: `.pushsection`",
+        (".data", ".pushsection .data"),
+    );
+    twins(
+        "gfx942",
+        r#"
+        .error "no"
+        ^^^^^^^^^^^ error[invalid-directive]: "no""#,
+        (".error", ".end\n.error"),
+    );
+    twins(
+        "gfx942",
+        "
+        .fill -1
+        ^^^^^^^^ warning[invalid-directive]: adds nothing",
+        ("-", ""),
+    );
+    twins(
+        "gfx942",
+        "
+        .fill 0x4000001
+        ^^^^^ error[invalid-directive]: 64 MiB",
+        (".fill", ".bss\n.fill"),
+    );
+}
+
+#[test]
+fn kernel_descriptors() {
+    twins(
+        "gfx900",
+        "
+        .rodata
+        .amdhsa_kernel k
+        .amdhsa_next_free_vgpr 1
+        .end_amdhsa_kernel
+        ^^^^^^^^^^^^^^^^^^ error[invalid-directive]: `.amdhsa_next_free_sgpr`",
+        (".end", ".amdhsa_next_free_sgpr 1\n.end"),
+    );
+    twins(
+        "gfx900",
+        "
+        .rodata
+        .amdhsa_kernel k
+        .amdhsa_next_free_vgpr 1
+        .amdhsa_next_free_sgrp 1
+        ^^^^^^^^^^^^^^^^^^^^^^ error[unknown-directive]: `.amdhsa_next_free_sgpr`
+        .end_amdhsa_kernel",
+        ("sgrp", "sgpr"),
+    );
+    twins(
+        "gfx900",
+        "
+        .rodata
+        .amdhsa_kernel k
+        ^^^^^^^^^^^^^^^^ error[invalid-directive]: `.end_amdhsa_kernel`
+        .amdhsa_next_free_vgpr 1
+        .amdhsa_next_free_sgpr 1
+        .text",
+        (".text", ".end_amdhsa_kernel"),
+    );
+    twins(
+        "gfx900",
+        "
+        .rodata
+        .amdhsa_kernel k
+        .amdhsa_next_free_vgpr max(k.vgpr, 1)
+                                   ^^^^^^ error[undefined-symbol]: `k.vgprs`
+        .amdhsa_next_free_sgpr 1
+        .end_amdhsa_kernel
+        .set k.vgprs, 4",
+        ("vgpr,", "vgprs,"),
+    );
+}
+
+#[test]
+fn undefined_symbols() {
+    twins(
+        "gfx942",
+        "
+        v_mov_b32 v1, vO
+                      ^^ warning[undefined-symbol]: did you mean `v0`",
+        ("vO", "v0"),
+    );
+    twins(
+        "gfx942",
+        "
+        s_mov_b32 s1, EXEC_LO
+                      ^^^^^^^ warning[undefined-symbol]: did you mean `exec_lo`",
+        ("EXEC_LO", "exec_lo"),
+    );
+    twins(
+        "gfx942",
+        "
+        stride = 4
+        s_mov_b32 s0, strid
+                      ^^^^^ warning[undefined-symbol]: did you mean `stride`",
+        ("s0, strid", "s0, stride"),
+    );
+    twins(
+        "gfx942",
+        "
+        s_mov_b32 s0, table
+                      ^^^^^ warning[undefined-symbol]: `.extern table`",
+        ("table", "table\n.extern table"),
+    );
+    twins(
+        "gfx942",
+        "
+        s_mov_b32 s0, table+4
+                      ^^^^^ warning[undefined-symbol]",
+        ("table", "table@rel32@lo"),
+    );
+    twins(
+        "gfx942",
+        "
+        s_mov_b32 s0, late
+                      ^^^^ warning[undefined-symbol]: only after this line
+        late = 1",
+        ("s_mov", "late = 1\ns_mov"),
+    );
+    twins(
+        "gfx942",
+        "
+        s_mov_b32 s0, size*2
+                      ^^^^ error[undefined-symbol]: not defined",
+        ("s_mov", "size = 1\ns_mov"),
+    );
+    twins(
+        "gfx942",
+        "
+        done: s_branch dome
+                       ^^^^ error[undefined-symbol]: did you mean `done`",
+        ("dome", "done"),
+    );
+    twins(
+        "gfx942",
+        "
+        .long .Lend
+              ^^^^^ error[undefined-symbol]",
+        (".Lend", "end"),
+    );
+    twins(
+        "gfx942",
+        "
+        1: s_branch 1f
+                    ^^ error[undefined-symbol]: after this line",
+        ("1f", "1b"),
+    );
+    twins(
+        "gfx942",
+        "
+        s_branch 1b
+                 ^^ error[undefined-symbol]: before this line
+        1:",
+        ("1b", "1f"),
+    );
+}
+
+#[test]
+fn duplicates() {
+    twins(
+        "gfx942",
+        "
+        a:
+        a:
+        ^ error[duplicate-symbol]",
+        ("a", "b"),
+    );
+    twins(
+        "gfx942",
+        "
+        .equiv a, 1
+        a = 2
+        ^ error[duplicate-symbol]",
+        ("equiv", "equ"),
+    );
+    twins(
+        "gfx942",
+        "
+        a = 1
+        .equiv a, 2
+               ^ error[duplicate-symbol]",
+        ("equiv", "equ"),
+    );
+}
+
+#[test]
+fn expressions() {
+    twins(
+        "gfx942",
+        "
+        s_nop 1/0
+              ^^^ error[invalid-expression]: zero",
+        ("/0", "/1"),
+    );
+    twins(
+        "gfx942",
+        "
+        a = a+1
+            ^^^ error[invalid-expression]: through itself",
+        ("a =", "a = 0\na ="),
+    );
+    twins(
+        "gfx942",
+        "
+        .byte alignto(1)
+              ^^^^^^^^^^ error[invalid-expression]: 2 arguments",
+        ("1", "1, 4"),
+    );
+    twins(
+        "gfx942",
+        "
+        .long a@rel32@low
+                ^^^^^^^^^ error[invalid-expression]: `rel32@lo`",
+        ("low", "lo"),
+    );
+    twins(
+        "gfx942",
+        "
+        .p2align n
+                 ^ error[invalid-expression]: known by this line
+        n = 2",
+        (".p2", "n = 2\n.p2"),
+    );
+    twins(
+        "gfx942",
+        "
+        a: .space b-a+1
+                  ^^^^^ error[invalid-expression]: does not settle
+        b:",
+        ("+1", ""),
+    );
+}
+
+#[test]
+fn skipped_text_causes_no_error() {
+    check(
+        "gfx942",
+        r"
+        n = 1
+        .macro load reg, at=0
+        ^^^^^^ info[not-evaluated]
+        n = 2
+        global_load_dword \reg, v[0:1], off offset:\at
+        \reg\()_done:
+        .endm
+        load v2, at=4
+        s_mov_b64 s[n:n+1], 0
+        s_branch v2_done",
+    );
+    check(
+        "gfx942",
+        "
+        .if 0
+        ^^^ info[not-evaluated]
+        not ][ assembly
+        .if 1
+        .endif
+        a:
+        .else
+        a:
+        .endif
+        s_branch a
+        s_foo
+        ^^^^^ error[unknown-instruction]",
+    );
+    check(
+        "gfx942",
+        r#"
+        .include "macros.inc"
+        ^^^^^^^^ info[not-evaluated]
+        load_tile v[tile:tile+3], a=1
+        .tile_size 4
+        v_mov_b32 v[tile], size"#,
+    );
+    check(
+        "gfx942",
+        "
+        .macro s_nop
+        ^^^^^^ info[not-evaluated]
+        .endm
+        s_nop v0, v1",
+    );
+    check(
+        "gfx942",
+        "
+        .rept 2
+        ^^^^^ info[not-evaluated]
+        ^^^^^ error[invalid-directive]: no `.endr`
+        s_nop 0",
+    );
+    twins(
+        "gfx942",
+        "
+        .endif
+        ^^^^^^ error[invalid-directive]: `.if`",
+        (".endif", ""),
+    );
+}
+
+#[test]
+fn skipped_text_makes_the_bytes_incomplete() {
+    assert!(run("gfx942", ".macro unused\n.endm\ns_nop 0").complete);
+    for source in [
+        ".rept 2\n.endr",
+        ".macro m\n.endm\nm",
+        ".include \"a\"",
+        ".incbin \"a\"",
+    ] {
+        assert!(!run("gfx942", source).complete, "{source}");
+    }
+}
+
+#[test]
+fn a_pasted_character_is_named_and_mended() {
+    let source = "s_n\u{200b}op 0\ns_mov_b32\u{a0}s0, 0\ns_mov_b32 s0, \u{2013}1";
+    let mut mended = source.to_owned();
+    for diagnostic in run("gfx942", source).diagnostics.into_iter().rev() {
+        assert!(diagnostic.message.contains("U+"), "{diagnostic:?}");
+        let edit = &diagnostic.fix.unwrap().edits[0];
+        mended.replace_range(edit.range.clone(), &edit.text);
+    }
+    assert_eq!(mended, "s_nop 0\ns_mov_b32 s0, 0\ns_mov_b32 s0, -1");
+}

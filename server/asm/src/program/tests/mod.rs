@@ -1,0 +1,105 @@
+//! Samples carry their expected diagnostics, as marks under the line concerned:
+//!
+//! ```text
+//! .byte 256
+//!       ^^^ error[invalid-directive]: some words of the message or its help
+//! ```
+
+mod diagnostics;
+mod layout;
+mod robustness;
+mod targets;
+
+use super::*;
+
+fn options(targets: &str) -> Options {
+    let targets = targets
+        .split_whitespace()
+        .map(|id| id.parse().unwrap())
+        .collect();
+    Options {
+        forced: TargetSettings {
+            targets,
+            ..TargetSettings::default()
+        },
+        ..Options::default()
+    }
+}
+
+fn run(targets: &str, source: &str) -> Program {
+    assemble(source, &options(targets))
+}
+
+/// The sample must give its marked diagnostics and no other.
+#[track_caller]
+fn check(targets: &str, sample: &str) {
+    let (mut source, mut line_start, mut marks) = (String::new(), 0, Vec::new());
+    for line in sample.lines() {
+        let Some(column) = line
+            .find('^')
+            .filter(|&column| line[..column].trim().is_empty())
+        else {
+            line_start = source.len();
+            source.extend([line, "\n"]);
+            continue;
+        };
+        let (carets, note) = line.trim().split_once(' ').unwrap();
+        let (kind, words) = note.split_once(": ").unwrap_or((note, ""));
+        marks.push((
+            line_start + column..line_start + column + carets.len(),
+            kind,
+            words,
+        ));
+    }
+    let found = run(targets, &source).diagnostics;
+    let shown: Vec<_> = (found.iter())
+        .map(|d| {
+            (
+                &source[d.range.clone()],
+                d.severity,
+                d.rule.code,
+                &d.message,
+                &d.help,
+            )
+        })
+        .collect();
+    assert_eq!(found.len(), marks.len(), "{source}{shown:#?}");
+    for (found, (range, kind, words)) in found.iter().zip(marks) {
+        let found_kind = format!("{:?}[{}]", found.severity, found.rule.code).to_lowercase();
+        let text = format!(
+            "{} {}",
+            found.message,
+            found.help.as_deref().unwrap_or_default()
+        );
+        assert!(
+            found.range == range && found_kind == kind && text.contains(words),
+            "{source}{shown:#?}"
+        );
+    }
+}
+
+/// A marked sample, and the change of text that must leave it without any diagnostic.
+#[track_caller]
+fn twins(targets: &str, sample: &str, (wrong, right): (&str, &str)) {
+    check(targets, sample);
+    let lines: Vec<_> = sample
+        .lines()
+        .filter(|line| !line.trim_start().starts_with('^'))
+        .collect();
+    check(targets, &lines.join("\n").replacen(wrong, right, 1));
+}
+
+#[test]
+fn each_rule_has_a_true_example() {
+    for rule in RULES {
+        let codes = |source| -> Vec<_> {
+            run(rule.example.target, source)
+                .diagnostics
+                .iter()
+                .map(|d| d.rule.code)
+                .collect()
+        };
+        assert_eq!(codes(rule.example.wrong), [rule.code]);
+        assert_eq!(codes(rule.example.right), [""; 0], "{}", rule.code);
+    }
+}
