@@ -7,6 +7,7 @@ mod kinds;
 mod layout;
 mod names;
 mod opcodes;
+mod overlay;
 mod probe;
 mod rows;
 mod targets;
@@ -18,10 +19,11 @@ use crate::{generated, llvm};
 pub fn run(check: bool) -> Result<()> {
     let build = probe::Build::new()?;
     let mut probe = build.start()?;
-    let targets = targets::Targets::measure(&mut probe)?;
+    let mut targets = targets::Targets::measure(&mut probe)?;
     let names = names::Names::measure(&build, &mut probe, &targets)?;
-    let instructions = rows::measure(&build, &targets, &names)?;
-    let aliases = aliases::measure(&mut probe, &targets, &instructions)?;
+    let mut instructions = rows::measure(&build, &targets, &names)?;
+    let mut aliases = aliases::measure(&mut probe, &targets, &instructions)?;
+    overlay::apply(&mut targets, &mut instructions, &mut aliases)?;
 
     let (table, signatures) = instructions.texts(&targets);
     let files = [

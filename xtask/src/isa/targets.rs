@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use anyhow::{Context, Result, bail};
 
+use super::overlay;
 use super::probe::Probe;
 
 /// Processors that LLVM has dropped, and the one that took their place.
@@ -84,11 +85,13 @@ impl Targets {
             .collect();
         let mut names: Vec<_> = listed.iter().map(|(name, _)| *name).collect();
         names.retain(|name| name.starts_with("gfx"));
+        names.push(overlay::PROCESSOR);
         names.sort_by_key(|name| version(name));
 
         let (mut processors, mut modes) = (Vec::new(), Vec::new());
         for name in names {
-            let answer = probe.describe_target(&format!("target\t{name}\t"))?;
+            let measured = overlay::measured_as(name);
+            let answer = probe.describe_target(&format!("target\t{measured}\t"))?;
             let features: Vec<_> = answer[0].split_whitespace().map(str::to_owned).collect();
             let has = |feature: &str| features.iter().any(|name| name == feature);
             let default_wave = if has("wavefrontsize32") { 32 } else { 64 };
@@ -97,7 +100,7 @@ impl Targets {
                 for true16 in [false, true].into_iter().filter(|on| !on || has("true16")) {
                     let sign = if true16 { '+' } else { '-' };
                     let selector =
-                        format!("target\t{name}\t+wavefrontsize{wave},{sign}real-true16");
+                        format!("target\t{measured}\t+wavefrontsize{wave},{sign}real-true16");
                     let answer = probe.describe_target(&selector)?;
                     // LLVM's way of saying that the processor has no such wave size.
                     if answer[0].contains("assembler-permissive-wavesize") {
