@@ -1,13 +1,12 @@
 //! Values that wait for the end of the source: branch offsets, literals, data and sizes.
 
-use gcnls_syntax::{OperandKind, Span, parse_instruction};
+use gcnls_syntax::Span;
 
 use super::builtin::has_branch_offset_bug;
 use super::diagnostic::Origin;
 use super::pass::{Checked, Pass};
 use super::resolve::{Address, MAX_DEPTH, Resolved, Unresolved};
 use super::sections::{Place, overwrite};
-use super::suggest;
 use super::symbols::{SymbolId, numeric_label_of};
 use super::term::{INVALID_EXPRESSION, Term};
 use crate::{Example, Finding, Rule, Severity};
@@ -42,13 +41,6 @@ pub static BRANCH_RANGE: Rule = Rule {
         right: "s_branch done\n.fill 32767, 4, 0xbf800000\ndone:",
     },
 };
-
-/// Each suggestion compares a name with every symbol, so only the first few names get one.
-const MAX_SUGGESTIONS: usize = 50;
-
-const COMMON_REGISTERS: [&str; 8] = [
-    "exec", "exec_hi", "exec_lo", "m0", "null", "vcc", "vcc_hi", "vcc_lo",
-];
 
 pub struct Pending {
     term: Term,
@@ -109,12 +101,10 @@ impl Pass<'_> {
     }
 
     pub fn apply_pending(&mut self) {
-        let mut undefined = 0;
         for pending in std::mem::take(&mut self.pending) {
             self.origin = pending.origin;
             let applied = self.apply(&pending);
-            let finding = self.undefined(&pending, applied.is_err(), undefined < MAX_SUGGESTIONS);
-            undefined += usize::from(finding.is_some());
+            let finding = self.undefined(&pending, applied.is_err());
             if let Some(finding) = finding.or(applied.err().map(|finding| *finding)) {
                 self.report(finding);
             }
@@ -246,7 +236,7 @@ impl Pass<'_> {
     }
 
     /// The first name in the term whose lack of a definition explains a failure, or is suspect.
-    fn undefined(&self, pending: &Pending, failed: bool, with_suggestion: bool) -> Option<Finding> {
+    fn undefined(&self, pending: &Pending, failed: bool) -> Option<Finding> {
         let mut found = None;
         let is_operand = matches!(pending.usage, Use::Literal { .. } | Use::Assignment(_));
         pending.term.each_later(false, &mut |name, span, specified| {
@@ -272,8 +262,8 @@ impl Pass<'_> {
                 }
                 _ => return,
             };
-            let wanted = with_suggestion && numeric_label_of(name).is_none();
-            found = Some(if wanted { self.suggest(finding, name, pending.usage) } else { finding });
+            let is_literal = matches!(pending.usage, Use::Literal { .. });
+ found = Some(self.suggest_symbol(finding, name, span, is_literal));
         });
         found
     }
@@ -287,26 +277,6 @@ impl Pass<'_> {
                 .resolve(&pending.term)
                 .is_ok_and(|value| !value.from_labels)
     }
-
-    fn suggest(&self, finding: Finding, name: &str, usage: Use) -> Finding {
-        let is_literal = matches!(usage, Use::Literal { .. });
-        if let Some(register) = register_look_alike(name).filter(|_| is_literal) {
-            return suggest::offer(finding, &register);
-        }
-        let registers = COMMON_REGISTERS.into_iter().filter(|_| is_literal);
-        suggest::nearest(finding, name, self.symbols.names().chain(registers))
-    }
-}
-
-/// The register that `V0`, `vO` or `sl` was meant to be.
-fn register_look_alike(name: &str) -> Option<String> {
-    let lower = name.to_ascii_lowercase();
-    let digits = lower.replace('o', "0").replace(['l', 'i'], "1");
-    [lower, digits].into_iter().find(|word| {
-        parse_instruction(&format!("op {word}")).is_ok_and(|instruction| {
-            matches!(&instruction.operands[..], [only] if matches!(only.kind, OperandKind::Register(_) | OperandKind::SpecialRegister(_)))
-        })
-    })
 }
 
 /// A relocation can subtract only an address of the section that it is in.

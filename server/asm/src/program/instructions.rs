@@ -1,7 +1,8 @@
 //! Puts each assembled instruction in its section.
 
 use gcnls_syntax::{
-    Expr, Instruction, Line, Operand, OperandKind, RegisterIndex, RegisterPrefix, Span, SyntaxError,
+    Expr, Instruction, Line, Operand, OperandKind, Register, RegisterIndex, RegisterPrefix, Span,
+    SyntaxError,
 };
 
 use super::PlacedInstruction;
@@ -12,7 +13,7 @@ use super::matching::{is_about_mnemonic, no_target};
 use super::pass::{Checked, Pass, check_syntax};
 use super::symbols::Scope;
 use super::term::Term;
-use crate::{Fixup, FixupKind, Severity};
+use crate::{Finding, Fixup, FixupKind, Severity};
 
 impl Pass<'_> {
     pub fn instruction(&mut self, line: &Line, instruction: &Instruction) -> Checked {
@@ -42,7 +43,7 @@ impl Pass<'_> {
             .iter()
             .any(|finding| finding.severity == Severity::Error);
         for finding in outcome.findings {
-            self.report(finding);
+            self.report(self.with_suggestion(line, instruction, finding));
         }
         if self.counts_registers {
             self.count_registers(line, &instruction.operands);
@@ -66,6 +67,28 @@ impl Pass<'_> {
         self.sections.emit(&placed.bytes, 1);
         self.instructions.push(placed);
         Ok(())
+    }
+
+    /// An operand that is refused for a name without a value most often has a misspelt one.
+    fn with_suggestion(&self, line: &Line, instruction: &Instruction, finding: Finding) -> Finding {
+        let expr = expr_within(&instruction.operands, finding.span);
+        let term = expr.and_then(|expr| Term::of(expr, &self.scope(line)).ok());
+        let mut first = None;
+        if let Some(term) = &term
+            && finding.fix.is_none()
+        {
+            term.each_later(false, &mut |name, span, _| {
+                first = first.or(Some((name, span)))
+            });
+        }
+        let Some((name, span)) = first else {
+            return finding;
+        };
+        let is_operand = instruction
+            .operands
+            .iter()
+            .any(|operand| operand.span == span);
+        self.suggest_symbol(finding, name, span, is_operand)
     }
 
     fn defer_fixup(
@@ -158,9 +181,17 @@ fn inner_operands<'o, 'a>(operand: &'o Operand<'a>) -> &'o [Operand<'a>] {
     }
 }
 
+/// The first expression that lies within `span`.
 fn expr_within<'o, 'a>(operands: &'o [Operand<'a>], span: Span) -> Option<&'o Expr<'a>> {
+    let within = |expr: &&Expr| span.to(expr.span) == span;
     operands.iter().find_map(|operand| match &operand.kind {
-        OperandKind::Expr(expr) if span.to(expr.span) == span => Some(expr),
+        OperandKind::Expr(expr) => Some(expr).filter(within),
+        OperandKind::Register(Register {
+            index: RegisterIndex::Range(first, last),
+            ..
+        }) => std::iter::once(&**first)
+            .chain(last.as_deref())
+            .find(within),
         _ => expr_within(inner_operands(operand), span),
     })
 }

@@ -1,5 +1,7 @@
 //! One reading of the source, from top to bottom, for one target.
 
+use std::cell::Cell;
+
 use foldhash::HashMap;
 use gcnls_isa::Target;
 use gcnls_syntax::{Expr, Label, Line, Name, Span, Statement, parse_lines};
@@ -59,6 +61,8 @@ pub struct Pass<'a> {
     /// Whether the source reads the symbols that count registers.
     pub counts_registers: bool,
     pub seen_instruction: bool,
+    /// How many names have been compared with the symbols.
+    pub suggestions: Cell<usize>,
     lines: Vec<usize>,
 }
 
@@ -88,6 +92,7 @@ pub fn run(
             matcher: Matcher::new(target, &choice.candidates),
             counts_registers: source.contains(".amdgcn.next_free_"),
             seen_instruction: false,
+            suggestions: Cell::new(0),
             lines: Vec::new(),
         };
         pass.read(source);

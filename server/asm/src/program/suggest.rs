@@ -1,6 +1,17 @@
 //! "Did you mean".
 
+use gcnls_syntax::{OperandKind, Span, parse_instruction};
+
+use super::pass::Pass;
+use super::symbols::numeric_label_of;
 use crate::Finding;
+
+/// Each suggestion compares a name with every symbol, so only the first few names get one.
+const MAX_SUGGESTIONS: usize = 50;
+
+const COMMON_REGISTERS: [&str; 8] = [
+    "exec", "exec_hi", "exec_lo", "m0", "null", "vcc", "vcc_hi", "vcc_lo",
+];
 
 /// Adds the candidate that `word` is most likely a slip for, if there is one, as help and as a fix
 /// for the finding's span.
@@ -30,9 +41,51 @@ pub fn nearest<'a>(
     }
 }
 
-pub fn offer(finding: Finding, meant: &str) -> Finding {
+fn offer(finding: Finding, meant: &str) -> Finding {
     let span = finding.span;
     finding
         .help(format!("did you mean `{meant}`?"))
         .replace(span, meant)
+}
+
+impl Pass<'_> {
+    /// Offers the symbol, or if `registers` the register, that the undefined `name` at `span` may be a slip for.
+    pub fn suggest_symbol(
+        &self,
+        finding: Finding,
+        name: &str,
+        span: Span,
+        registers: bool,
+    ) -> Finding {
+        if self.suggestions.get() >= MAX_SUGGESTIONS || numeric_label_of(name).is_some() {
+            return finding;
+        }
+        self.suggestions.set(self.suggestions.get() + 1);
+        let at_name = Finding {
+            span,
+            ..finding.clone()
+        };
+        let suggested = match register_look_alike(name).filter(|_| registers) {
+            Some(register) => offer(at_name, &register),
+            None => {
+                let registers = COMMON_REGISTERS.into_iter().filter(|_| registers);
+                nearest(at_name, name, self.symbols.names().chain(registers))
+            }
+        };
+        Finding {
+            span: finding.span,
+            ..suggested
+        }
+    }
+}
+
+/// The register that `V0`, `vO` or `sl` was meant to be.
+fn register_look_alike(name: &str) -> Option<String> {
+    let lower = name.to_ascii_lowercase();
+    let digits = lower.replace('o', "0").replace(['l', 'i'], "1");
+    [lower, digits].into_iter().filter(|word| word != name).find(|word| {
+        parse_instruction(&format!("op {word}")).is_ok_and(|instruction| {
+            matches!(&instruction.operands[..], [only] if matches!(only.kind, OperandKind::Register(_) | OperandKind::SpecialRegister(_)))
+        })
+    })
 }

@@ -453,3 +453,17 @@ fn a_pasted_character_is_named_and_mended() {
     }
     assert_eq!(mended, "s_nop 0\ns_mov_b32 s0, 0\ns_mov_b32 s0, -1");
 }
+
+#[test]
+fn a_refused_operand_with_a_misspelt_name_gets_a_fix() {
+    for (wrong, slip, meant) in [
+        ("tile = 4\nv_mov_b32 v[tiel+1], 0", "tiel", "tile"),
+        ("step = 4\nds_read_b32 v0, v1 offset:2*stp", "stp", "step"),
+        ("v_add3_u32 v0, v1, v2, vO", "vO", "v0"),
+    ] {
+        let program = run("gfx942", wrong);
+        let edit = &program.diagnostics[0].fix.as_ref().expect(wrong).edits[0];
+        assert_eq!((&wrong[edit.range.clone()], &*edit.text), (slip, meant));
+        assert_eq!(run("gfx942", &wrong.replace(slip, meant)).diagnostics, []);
+    }
+}
