@@ -7,6 +7,7 @@ pub mod program;
 mod rules;
 
 pub use finding::{Edit, Example, Finding, Fix, Rule, Severity};
+pub use instruction::partial::{Partial, match_partial};
 pub use instruction::{
     Assembled, Bound, Constant, Content, Encoding, Fixup, FixupKind, Lit, Modifiers, Outcome,
     Symbols, Value, assemble_instruction, describe, find_mnemonic, match_instruction, syntax,

@@ -6,6 +6,7 @@
 mod class;
 mod field;
 mod form;
+mod layout;
 mod mnemonic;
 mod names;
 mod processor;
@@ -18,6 +19,7 @@ mod target;
 pub use class::{Accepts, Class, InlineKind, SourceModifiers};
 pub use field::{Field, Mark, Run, Words};
 pub use form::{Form, Format, Implicit, Suffix, Trait};
+pub use layout::Layout;
 pub use mnemonic::{Alias, Mnemonic};
 pub use names::{Group, NamedValue};
 pub use processor::{Feature, Processor};

@@ -12,6 +12,7 @@ mod encode;
 pub(crate) mod float;
 pub(crate) mod matcher;
 pub(crate) mod nearest;
+pub mod partial;
 pub mod syntax;
 
 use gcnls_isa::{Form, Mnemonic, Suffix, Target, Words};
