@@ -1,5 +1,6 @@
 //! Development tasks: `cargo xtask --help`.
 
+mod agreement;
 mod generated;
 mod isa;
 mod llvm;
@@ -19,6 +20,14 @@ enum Task {
         #[arg(long)]
         check: bool,
     },
+    /// Record llvm-mc's answers for the tests.
+    Vectors {
+        /// Change nothing, and fail if the committed files are stale.
+        #[arg(long)]
+        check: bool,
+    },
+    /// Compare gcnls with llvm-mc on random lines.
+    Differential(agreement::differential::Arguments),
     /// Build the VS Code extension for this platform, with the server inside.
     Vsix,
 }
@@ -26,6 +35,8 @@ enum Task {
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Isa { check } => isa::run(check),
+        Task::Vectors { check } => agreement::vectors::run(check),
+        Task::Differential(arguments) => agreement::differential::run(arguments),
         Task::Vsix => vsix::run(),
     }
 }

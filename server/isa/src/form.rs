@@ -125,7 +125,7 @@ pub enum Trait {
     /// Which family of `th:` names it takes, if not those of loads.
     HintStore,
     HintAtomic,
-    /// `cbsz` and `blgp` give the formats, and so the sizes, of the first two sources.
+    /// Modifiers give the formats, and so the sizes, of the first two sources.
     SizedByFormat,
     /// It runs on the 64-bit ALU, which has a single DPP pattern.
     DoubleRateDpp,

@@ -25,5 +25,5 @@ pub use names::{Group, NamedValue};
 pub use processor::{Feature, Processor};
 pub use processor_set::{ProcessorSet, describe_processors};
 pub use register::{Bank, Half, Register, Special};
-pub use signature::{Access, Role, Slot, Syntax, ValueType};
+pub use signature::{Access, Role, Slot, Syntax, ValueType, Wrapper};
 pub use target::{Availability, Target, TargetError, Wave};

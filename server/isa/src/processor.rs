@@ -203,7 +203,12 @@ mod tests {
     #[test]
     fn every_feature_is_spelled_as_in_the_tables() {
         for feature in Feature::iter().filter(|feature| *feature != Feature::Provisional) {
-            assert!(Processor::all().iter().any(|processor| processor.has(feature)), "{feature:?}");
+            assert!(
+                Processor::all()
+                    .iter()
+                    .any(|processor| processor.has(feature)),
+                "{feature:?}"
+            );
         }
     }
 }

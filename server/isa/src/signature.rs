@@ -184,6 +184,18 @@ pub enum Access {
     Updates,
 }
 
+/// A source modifier around a register or a constant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Wrapper {
+    /// Negation or absolute value.
+    Neg,
+    Sext,
+    NegConstant,
+    SextConstant,
+    Lit,
+}
+
 #[derive(Debug, PartialEq)]
 pub struct Slot {
     /// `src0`, `vaddr3` or `vdstX`; for a modifier, its keyword.
@@ -197,6 +209,9 @@ pub struct Slot {
     pub default: u64,
     pub maximum: Option<u32>,
     pub field: Field,
+    /// A DPP pattern that has no value would be read as a symbol here.
+    pub needs_colon: bool,
+    wrappers: u8,
 }
 
 impl Slot {
@@ -227,12 +242,20 @@ impl Slot {
             default: 0,
             maximum: None,
             field: Field::default(),
+            needs_colon: false,
+            wrappers: 0,
         };
         for word in words {
             match word.split_once('=').unwrap_or((word, "")) {
                 ("writes", _) => slot.access = Access::Writes,
                 ("updates", _) => slot.access = Access::Updates,
                 ("optional", _) => slot.optional = true,
+                ("needs-colon", _) => slot.needs_colon = true,
+                ("within", names) => {
+                    for name in names.split(',') {
+                        slot.wrappers |= 1 << name.parse::<Wrapper>().ok()? as u8;
+                    }
+                }
                 ("type", name) => slot.value_type = Some(name.parse().ok()?),
                 ("default", value) => slot.default = value.parse().ok()?,
                 ("maximum", value) => slot.maximum = Some(value.parse().ok()?),
@@ -241,6 +264,10 @@ impl Slot {
             }
         }
         Some(slot)
+    }
+
+    pub fn allows(&self, wrapper: Wrapper) -> bool {
+        self.wrappers >> wrapper as u8 & 1 == 1
     }
 
     pub fn class(&self) -> Option<&'static Class> {

@@ -242,7 +242,10 @@ impl Experiment<'_> {
             .iter()
             .filter_map(|index| vocabulary.role(opcode.operands.get(*index)?));
         // A returning image atomic is tied to a `vdst`, but is written and checked as `vdata`.
-        if let Some(role) = roles.filter(|role| *role != "old").min_by_key(|role| *role != "vdata") {
+        if let Some(role) = roles
+            .filter(|role| *role != "old")
+            .min_by_key(|role| *role != "vdata")
+        {
             return role.to_owned();
         }
         // LLVM names no operand of the simplest formats.
@@ -304,6 +307,7 @@ impl Experiment<'_> {
         {
             slot.details.push(format!("type={name}"));
         }
+        slot.details.extend(self.wrappers(at)?);
         if llvm.is_empty() {
             let zero = self.integer_bits(&line, first, 64, 0, &mut slot.field)?;
             slot.value = slot.field.read(&zero, &sample.bytes);
@@ -351,6 +355,34 @@ impl Experiment<'_> {
         Ok(slot)
     }
 
+    /// Which source modifiers get through the parser depends on the mnemonic's other rows, so the
+    /// class alone does not tell.
+    fn wrappers(&mut self, at: usize) -> Result<Option<String>> {
+        let Sample { text, llvm, .. } = self.samples[at].clone();
+        let register = if llvm.contains("GPR") { &text } else { "" };
+        let trials = [
+            ("neg", format!("neg({register})")),
+            ("sext", format!("sext({register})")),
+            ("neg-constant", "neg(1.0)".to_owned()),
+            ("neg-constant", "neg(1)".to_owned()),
+            ("sext-constant", "sext(1)".to_owned()),
+            ("lit", "lit(1)".to_owned()),
+        ];
+        let Kind::Value(class) = self.subject.kinds[at] else {
+            return Ok(None);
+        };
+        let class = &self.subject.classes[class];
+        let mut names = Vec::new();
+        if class.ever(|word| word.contains('=') || word == "neg-abs" || word == "sext") {
+            for (name, text) in trials {
+                if !names.contains(&name) && self.encode(at, &text)?.is_some() {
+                    names.push(name);
+                }
+            }
+        }
+        Ok((!names.is_empty()).then(|| format!("within={}", names.join(","))))
+    }
+
     fn other(&mut self, at: usize, syntax: &Syntax, sample: &Encoded) -> Result<Slot> {
         let mut slot = Slot {
             role: syntax.keyword.to_owned(),
@@ -369,10 +401,13 @@ impl Experiment<'_> {
                 break;
             }
         }
-        // No spelling of this modifier exists on the row's processors.
         let Some((zero, one, line)) = pair else {
-            return Ok(slot);
+            bail!("no way was found to write {}", syntax.keyword);
         };
+        // Where another row has a source in this place, a word without a colon is read as a symbol.
+        if syntax.name == "dpp-control" && self.encode(at, "row_mirror")?.is_none() {
+            slot.details.push("needs-colon".to_owned());
+        }
 
         let zero = if syntax.name == "bits" {
             self.bit_list(at, syntax, &mut slot.field)?;

@@ -116,7 +116,9 @@ impl Survey<'_> {
         }
         for name in SPECIAL_REGISTERS.split_whitespace() {
             let encoded = self.probe.assemble(&format!("s_barrier_signal {name}"))?;
-            let code = encoded.filter(|_| name != "m0").map(|encoded| encoded.bytes[0].into());
+            let code = encoded
+                .filter(|_| name != "m0")
+                .map(|encoded| encoded.bytes[0].into());
             self.record("register-as-number", name, code);
         }
         for bank in ["s", "ttmp"] {

@@ -58,11 +58,11 @@ const TYPES: &str = "
 
 /// Bits of `TSFlags` that give the format; the first that is set wins.
 #[rustfmt::skip]
-const FORMATS: [(u32, &str); 21] = [
+const FORMATS: [(u32, &str); 22] = [
     (2, "SOP1"), (3, "SOP2"), (4, "SOPC"), (5, "SOPK"), (6, "SOPP"), (19, "SMEM"), (30, "VOPD3"),
     (29, "VINTERP"), (12, "VOP3P"), (10, "VOP3"), (13, "VINTRP"), (17, "MUBUF"), (18, "MTBUF"),
     (21, "VIMAGE"), (22, "VSAMPLE"), (20, "MIMG"), (23, "EXP"), (51, "GLOBAL"), (56, "SCRATCH"),
-    (24, "FLAT"), (28, "LDSDIR"),
+    (24, "FLAT"), (28, "LDSDIR"), (38, "VIMAGE"),
 ];
 const DS: u32 = 25;
 pub const VOP3: u32 = 10;
@@ -77,19 +77,19 @@ const FLAG_TRAITS: [(u32, &str); 12] = [
 ];
 
 /// Checks that LLVM applies to lists of opcodes. Each trait has the beginnings of their names,
-/// and what else the names must hold.
+/// and their endings.
 #[rustfmt::skip]
 const LISTED_TRAITS: &[(&str, &str, &[&str])] = &[
     ("reversed", "V_SUBREV_ V_SUBBREV_ V_LSHLREV_ V_LSHRREV_ V_ASHRREV_ V_PK_LSHLREV_ V_PK_LSHRREV_ V_PK_ASHRREV_", &[""]),
     ("one-scalar", "V_LSHLREV_B64 V_LSHRREV_B64 V_ASHRREV_I64", &["_gfx10", "_gfx11", "_gfx12"]),
-    ("lane-select-m0", "V_WRITELANE_B32", &["_gfx6", "_vi"]),
-    ("no-abs", "V_DIV_SCALE_", &["_gfx6", "_vi", "_gfx10"]),
-    ("vgpr-source", "V_MOVRELS", &["_sdwa"]),
+    ("lane-select-m0", "V_WRITELANE_B32", &["_gfx7", "_vi"]),
+    ("no-abs", "V_DIV_SCALE_", &["_gfx7", "_vi", "_gfx10"]),
+    ("vgpr-source", "V_MOVRELS", &["_sdwa_gfx10"]),
     ("accumulator-write", "V_ACCVGPR_WRITE_B32", &[""]),
     ("any-alignment", "DS_READ_B96_TR_B6 DS_LOAD_TR6_B96 GLOBAL_LOAD_TR6_B96", &[""]),
-    ("neg-for-blgp", "V_MFMA_F64_", &["_gfx940"]),
+    ("neg-for-blgp", "V_MFMA_F64_", &["_gfx940_acd", "_gfx940_vcd"]),
     ("null-only", "S_WAITCNT_EXPCNT S_WAITCNT_LGKMCNT S_WAITCNT_VMCNT S_WAITCNT_VSCNT", &["_gfx11"]),
-    ("whole-destination", "V_MAC_F", &["_sdwa"]),
+    ("whole-destination", "V_MAC_F", &["_sdwa_vi"]),
 ];
 
 pub struct Operand {
@@ -160,11 +160,11 @@ impl Opcode {
         words.extend(self.traits.split_whitespace().map(str::to_owned));
         let flagged = FLAG_TRAITS.iter().filter(|(flag, _)| self.has(*flag));
         words.extend(flagged.map(|(_, name)| (*name).to_owned()));
-        for (name, beginnings, parts) in LISTED_TRAITS {
+        for (name, beginnings, endings) in LISTED_TRAITS {
             if beginnings
                 .split(' ')
                 .any(|beginning| self.name.starts_with(beginning))
-                && parts.iter().any(|part| self.name.contains(part))
+                && endings.iter().any(|ending| self.name.ends_with(ending))
             {
                 words.push((*name).to_owned());
             }

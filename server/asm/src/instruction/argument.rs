@@ -1,6 +1,6 @@
 //! Evaluates an instruction's operands as far as that can be done without choosing a form.
 
-use gcnls_isa::{Bank, Format, Half, Mnemonic, Register, Special, Target};
+use gcnls_isa::{Bank, Format, Half, Mnemonic, Register, Special, Target, Wrapper};
 use gcnls_syntax as ast;
 use gcnls_syntax::{Operand, OperandKind, RegisterIndex, RegisterPrefix, Span};
 
@@ -50,6 +50,24 @@ pub struct Source {
     /// The text of the atom alone.
     pub span: Span,
     pub modifiers: Modifiers,
+}
+
+impl Source {
+    pub fn wrappers(&self) -> impl Iterator<Item = Wrapper> {
+        let (sign, sext) = match self.atom {
+            Atom::Register(_) | Atom::SomeRegister(_) => (Wrapper::Neg, Wrapper::Sext),
+            _ => (Wrapper::NegConstant, Wrapper::SextConstant),
+        };
+        let modifiers = self.modifiers;
+        let written = [
+            (modifiers.neg || modifiers.abs, sign),
+            (modifiers.sext, sext),
+            (modifiers.lit.is_some(), Wrapper::Lit),
+        ];
+        written
+            .into_iter()
+            .filter_map(|(is_written, wrapper)| is_written.then_some(wrapper))
+    }
 }
 
 /// One operand, with each reading that it has: `glc` is both a word and a symbol.
@@ -214,6 +232,9 @@ impl<'a> Context<'a> {
 
         let is_plain = modifiers == Modifiers::default();
         let needs_number = modifiers.lit.is_some() || forgotten.is_some();
+        if let OperandKind::Expr(_) = inner.kind {
+            source_modifier::check_parentheses(inner.span, self.text, &["lit", "lit64"])?;
+        }
         match self.atom(inner)? {
             None if is_plain => Ok(None),
             None => Err(source_modifier::badly_nested(operand.span, inner.span)),
@@ -262,6 +283,10 @@ impl<'a> Context<'a> {
     pub fn integer(&self, operand: &Operand) -> Result<Option<i64>, Finding> {
         match &operand.kind {
             OperandKind::Expr(expr) => self.absolute(expr),
+            // In an expression a float is its bits, and a minus sign negates those.
+            OperandKind::Float(value) if value.is_sign_negative() => {
+                Ok(Some(-(value.abs().to_bits() as i64)))
+            }
             OperandKind::Float(value) => Ok(Some(value.to_bits() as i64)),
             _ => Err(value_range::not_a_number(operand.span, self.text)),
         }

@@ -11,6 +11,16 @@ pub enum Number {
     Float(f64),
 }
 
+impl Number {
+    /// Where an integer is wanted, llvm-mc takes a float for its bits.
+    pub fn bits(self) -> i64 {
+        match self {
+            Number::Integer(value) => value,
+            Number::Float(value) => value.to_bits() as i64,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Encoding {
     /// The operand's field holds this code.
@@ -107,7 +117,9 @@ fn inline_for(value_type: ValueType, value: i64, target: Target) -> Option<u8> {
         V2F16Splat if target.generation() >= 11 => {
             let (low, high) = (value as u16, (value >> 16) as u16);
             let repeated = inline_packed(low.into(), HALVES, target).filter(|_| low == high);
-            inline_packed(value, HALVES, target).filter(|code| *code < 240).or(repeated)
+            inline_packed(value, HALVES, target)
+                .filter(|code| *code < 240)
+                .or(repeated)
         }
         V2F16 | V2F16Splat => inline_packed(value, HALVES, target),
         V2Bf16 => inline_packed(value, BFLOATS, target),

@@ -44,18 +44,24 @@ impl Matched<'_> {
     }
 
     pub fn is_taken_for_number(&self, operand: &Bound) -> bool {
-        let class = operand.slot.class().filter(|_| operand.register().is_some());
+        let class = operand
+            .slot
+            .class()
+            .filter(|_| operand.register().is_some());
         class.is_some_and(|class| class.on(self.target).is_inline_only())
     }
 
     /// The value from which an operand's field is filled.
     pub fn field_value(&self, operand: &Bound) -> u64 {
         let code = match (operand.content, self.encoding(operand)) {
+            (Content::Integer(value), _) if operand.slot.class().is_some() => value as u64 & 0x1ff,
             (Content::Integer(value), _) => return value as u64,
             (Content::Constant(constant), _) if operand.slot.role == Role::Imm => {
                 return constant.literal;
             }
-            (Content::Register(Register::Special(special)), _) if self.is_taken_for_number(operand) => {
+            (Content::Register(Register::Special(special)), _)
+                if self.is_taken_for_number(operand) =>
+            {
                 let code = Group::RegisterAsNumber.value(special.name(), self.target.processor);
                 code.unwrap_or_default().into()
             }

@@ -1,14 +1,14 @@
 //! Finds the forms whose slots take an instruction's operands.
 
 use gcnls_isa::{
-    Accepts, Form, Format, Mnemonic, Register, Role, Slot, SourceModifiers, Suffix, Syntax, Target,
+    Accepts, Form, Format, Mnemonic, Register, Role, Slot, Suffix, Syntax, Target, Wrapper,
 };
-use gcnls_syntax::{Name, Span};
+use gcnls_syntax::{Name, OperandKind, Span};
 
 use super::argument::{Argument, Atom, Context, Source};
 use super::{Bound, Content, Modifiers, constant, syntax};
 use crate::Finding;
-use crate::rules::dual_issue;
+use crate::rules::{dual_issue, source_modifier};
 
 #[derive(Clone)]
 pub struct Statement<'a> {
@@ -135,29 +135,25 @@ impl<'a> Statement<'a> {
         if accepts.off && argument.word == Some("off") {
             return bound(Content::Word, Modifiers::default(), 1);
         }
-        let source = argument
+        if let OperandKind::Expr(_) = argument.operand.kind
+            && slot.allows(Wrapper::NegConstant)
+            && let Err(finding) = source_modifier::check_parentheses(
+                argument.span,
+                self.context.text,
+                &["abs", "neg"],
+            )
+        {
+            return Reading::Refused(Box::new(finding));
+        }
+        match argument
             .source
-            .filter(|source| self.allows_modifiers(source, accepts, at));
-        match source.and_then(|source| Some((self.value(&source, accepts, slot, form)?, source))) {
-            Some((content, source)) if !self.is_modifier_at(at) => bound(content, source.modifiers, 1),
+            .and_then(|source| Some((self.value(&source, accepts, slot, form)?, source)))
+        {
+            Some((content, source)) if !self.is_modifier_at(at) => {
+                bound(content, source.modifiers, 1)
+            }
             _ => Reading::Passed,
         }
-    }
-
-    /// llvm-mc reads a source modifier at a position where any form of the mnemonic has one.
-    pub fn has_modifiers_at(&self, at: usize, kind: SourceModifiers, of_constant: bool) -> bool {
-        let forms = self.mnemonic.forms_on(self.target());
-        let mut classes = forms.filter_map(|form| form.slots.get(at)?.class());
-        classes.any(|class| {
-            let accepts = class.on(self.target());
-            accepts.modifiers == Some(kind) && (accepts.takes_constants() || !of_constant)
-        })
-    }
-
-    fn allows_modifiers(&self, source: &Source, accepts: &Accepts, at: usize) -> bool {
-        let kind = if source.modifiers.sext { SourceModifiers::Sext } else { SourceModifiers::NegAbs };
-        let is_constant = matches!(source.atom, Atom::Number(_));
-        !source.modifiers.any() || accepts.modifiers == Some(kind) || self.has_modifiers_at(at, kind, is_constant)
     }
 
     /// A word such as `scc` or `clamp` is a modifier wherever some form could have it as one.
@@ -167,11 +163,14 @@ impl<'a> Statement<'a> {
             let mut required = 0;
             form.slots.iter().enumerate().any(|(place, slot)| {
                 let is_in_reach = (required..=place).contains(&at);
-                required += usize::from(!slot.optional);
-                is_in_reach && slot.is_modifier() && syntax::claims(&self.context, form, slot, self.arguments.get(at..))
+                required += usize::from(!slot.optional || slot.role == Role::Format);
+                is_in_reach
+                    && slot.is_modifier()
+                    && syntax::claims(&self.context, form, slot, self.arguments.get(at..))
             })
         };
-        word.is_some_and(|word| word == "scc" || syntax::is_keyword(word)) && self.mnemonic.forms_on(self.target()).any(could_read)
+        word.is_some_and(|word| word == "scc" || syntax::is_keyword(word))
+            && self.mnemonic.forms_on(self.target()).any(could_read)
     }
 
     pub fn value(
@@ -186,6 +185,7 @@ impl<'a> Statement<'a> {
         } = *source;
         let holds_modifiers = accepts.modifiers.is_some();
         match atom {
+            _ if !source.wrappers().all(|wrapper| slot.allows(wrapper)) => None,
             Atom::Register(_) | Atom::SomeRegister(_) if modifiers.any() && !holds_modifiers => {
                 None
             }
@@ -197,15 +197,26 @@ impl<'a> Statement<'a> {
                     accepts.width(bank).is_some() || (accepts.halves && bank.is_vector());
                 takes_bank.then_some(Content::Unknown)
             }
+            Atom::Number(number) if !constant::fits(accepts, number, modifiers, self.target()) => {
+                None
+            }
+            // The class lets a number into a field that is only for registers.
+            Atom::Number(number) if slot.value_type.is_none() && holds_modifiers => {
+                Some(Content::Integer(number.bits()))
+            }
             Atom::Number(number) => {
-                constant::fits(accepts, number, modifiers, self.target()).then(|| {
-                    let unheld = Modifiers {
-                        lit: modifiers.lit,
-                        ..Modifiers::default()
-                    };
-                    let folded = if holds_modifiers { unheld } else { modifiers };
-                    Content::Constant(constant::convert(number, folded, slot, form, self.target()))
-                })
+                let unheld = Modifiers {
+                    lit: modifiers.lit,
+                    ..Modifiers::default()
+                };
+                let folded = if holds_modifiers { unheld } else { modifiers };
+                Some(Content::Constant(constant::convert(
+                    number,
+                    folded,
+                    slot,
+                    form,
+                    self.target(),
+                )))
             }
             Atom::Symbol => accepts.symbol.then_some(Content::Symbol),
             Atom::Unknown => accepts.takes_constants().then_some(Content::Unknown),
@@ -267,11 +278,14 @@ impl<'a> Matched<'a> {
     /// A register or constant as it was written.
     pub fn source(&self, operand: &Bound) -> Option<Source> {
         let mut arguments = self.statement.arguments.iter();
-        arguments.find(|argument| argument.span == operand.span)?.source
+        arguments
+            .find(|argument| argument.span == operand.span)?
+            .source
     }
 
     /// The text of an operand without the source modifiers around it.
     pub fn atom_span(&self, operand: &Bound) -> Span {
-        self.source(operand).map_or(operand.span, |source| source.span)
+        self.source(operand)
+            .map_or(operand.span, |source| source.span)
     }
 }

@@ -136,7 +136,9 @@ fn check_return(matched: &Matched, policy: i64) -> Verdict {
         return Err(missing_return(form, span, target));
     }
     match unwanted_return(matched) {
-        Some((message, help)) if target.generation() < 12 => Err(CACHE_POLICY.at(matched.span_of(Role::Cpol), message).help(help)),
+        Some((message, help)) if target.generation() < 12 => Err(CACHE_POLICY
+            .at(matched.span_of(Role::Cpol), message)
+            .help(help)),
         _ => Ok(()),
     }
 }
@@ -146,8 +148,12 @@ pub fn unwanted_return(matched: &Matched) -> Option<(String, &'static str)> {
     let (form, (policy, _)) = (matched.form, matched.set(Role::Cpol)?);
     (form.is(Trait::Atomic) && policy & GLC != 0).then(|| {
         let modifier = return_modifier(form.format, matched.target);
-        let message = format!("`{modifier}` asks for the old value, but this atomic has no destination");
-        (message, "add a destination as the first operand, or remove the request")
+        let message =
+            format!("`{modifier}` asks for the old value, but this atomic has no destination");
+        (
+            message,
+            "add a destination as the first operand, or remove the request",
+        )
     })
 }
 

@@ -125,9 +125,19 @@ fn destination(matched: &Matched, operand: &Bound) -> Option<Finding> {
         let (message, help) = cache_policy::unwanted_return(matched)?;
         return Some(IGNORED_OPERAND.at(operand.span, message).help(help));
     }
-    operand.constant().filter(|_| operand.slot.access != Access::Reads)?;
-    let message = format!("{} is written to, so it cannot be the constant `{}`", describe::role(operand.slot), matched.text(operand));
-    Some(IGNORED_OPERAND.at(operand.span, message).help("use a register"))
+    operand
+        .constant()
+        .filter(|_| operand.slot.access != Access::Reads)?;
+    let message = format!(
+        "{} is written to, so it cannot be the constant `{}`",
+        describe::role(operand.slot),
+        matched.text(operand)
+    );
+    Some(
+        IGNORED_OPERAND
+            .at(operand.span, message)
+            .help("use a register"),
+    )
 }
 
 pub fn check(matched: &Matched, operand: &Bound) -> Option<Finding> {

@@ -192,7 +192,7 @@ fn check_address(matched: &Matched) -> Verdict {
 }
 
 pub fn check(matched: &Matched) -> Verdict {
-    if !matched.form.format.is_image() {
+    if !matched.form.format.is_image() || matched.form.is(Trait::Tensor) {
         return Ok(());
     }
     if let Some(mask) = matched

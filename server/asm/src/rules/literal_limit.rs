@@ -1,4 +1,4 @@
-use gcnls_isa::{Feature, Format, Role, ValueType};
+use gcnls_isa::{Feature, Format, Role, ValueType, Wrapper};
 
 use super::Verdict;
 use super::mismatch::Misfit;
@@ -35,7 +35,10 @@ pub fn explain(misfit: &Misfit) -> Option<Finding> {
         .source
         .filter(|source| matches!(source.atom, Atom::Number(_) | Atom::Symbol))?;
     let inline = misfit.classes().find_map(|accepts| accepts.inline)?;
-    if misfit.classes().any(|accepts| accepts.literal.is_some()) || misfit.argument.word.is_some() {
+    let refuses_lit = source.modifiers.lit.is_some() && !misfit.slot.allows(Wrapper::Lit);
+    if (misfit.classes().any(|accepts| accepts.literal.is_some()) && !refuses_lit)
+        || misfit.argument.word.is_some()
+    {
         return None;
     }
     let (role, text) = (misfit.role(), misfit.text());

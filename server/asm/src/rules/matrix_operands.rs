@@ -60,11 +60,11 @@ fn check_format_sizes(matched: &Matched, formats: [Role; 2], scale: u8) -> Verdi
 
 pub fn check(matched: &Matched) -> Verdict {
     let form = matched.form;
-    if form.is(Trait::SizedByFormat) {
-        return check_format_sizes(matched, [Role::Cbsz, Role::Blgp], 1);
-    }
     if !form.is(Trait::Mfma) {
         return check_format_sizes(matched, [Role::MatrixAFmt, Role::MatrixBFmt], 2);
+    }
+    if form.is(Trait::SizedByFormat) {
+        return check_format_sizes(matched, [Role::Cbsz, Role::Blgp], 1);
     }
     let Some(accumulator) = matched.get(Role::Src2) else {
         return Ok(());

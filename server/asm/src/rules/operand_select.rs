@@ -1,4 +1,4 @@
-use gcnls_isa::{Feature, Format, Half, Role, Trait};
+use gcnls_isa::{Bank, Feature, Format, Half, Register, Role, Special, Trait};
 
 use super::Verdict;
 use crate::instruction::describe;
@@ -89,10 +89,15 @@ fn check_selectors(matched: &Matched) -> Verdict {
     }
     if form.is(Trait::PackedF32) && target.generation() >= 12 {
         let selected = low | matched.integer(Role::OpSelHi).unwrap_or(0);
+        // llvm-mc overlooks the registers whose code differs among generations.
+        let is_checked = |register: Register| match register {
+            Register::Special(special) => !matches!(special, Special::Null | Special::M0),
+            _ => register.bank() == Some(Bank::Sgpr),
+        };
         for (bit, role) in SOURCES.into_iter().enumerate() {
             if let Some((register, operand)) = matched
                 .register(role)
-                .filter(|(register, _)| !register.is_vector() && selected >> bit & 1 == 1)
+                .filter(|(register, _)| is_checked(*register) && selected >> bit & 1 == 1)
             {
                 let message = format!(
                     "on {processor}, `{name}` reads only the low half of the scalar {} `{register}`",
@@ -118,7 +123,12 @@ fn check_negation(matched: &Matched) -> Verdict {
         .into_iter()
         .filter_map(|role| matched.set(role))
     {
-        let refused = bits as u64 & 7 & !list.slot.field.value_mask();
+        let lists = [Role::NegLo, Role::NegHi]
+            .into_iter()
+            .filter_map(|role| form.slot(role));
+        let refused = lists.fold(bits as u64 & 7, |bits, list| {
+            bits & !list.field.value_mask()
+        });
         if refused != 0 {
             let source = refused.trailing_zeros();
             let message = format!("src{source} of `{}` cannot be negated", form.mnemonic);

@@ -1,9 +1,9 @@
-use gcnls_isa::{Feature, Format, Role, SourceModifiers, Trait};
+use gcnls_isa::{Feature, Format, Role, SourceModifiers, Trait, Wrapper};
 use gcnls_syntax::Span;
 
 use super::Verdict;
 use super::mismatch::Misfit;
-use crate::instruction::argument::Source;
+use crate::instruction::argument::{Atom, Source};
 use crate::instruction::matcher::Matched;
 use crate::instruction::{Lit, Modifiers, describe};
 use crate::{Example, Finding, Rule, Severity};
@@ -28,6 +28,26 @@ pub fn badly_nested(span: Span, inner: Span) -> Finding {
     let place = if inner.start < inner.end { inner } else { span };
     let finding = SOURCE_MODIFIER.at(place, "a source modifier must hold one register or number");
     finding.help("use each at most once, with the negation outside: `-|v0|` or `neg(abs(v0))`")
+}
+
+/// An expression that starts with one of `names` is read as that modifier, not as a symbol.
+pub fn check_parentheses(span: Span, text: &str, names: &[&str]) -> Verdict {
+    let first_word = span
+        .of(text)
+        .split(|letter: char| !letter.is_alphanumeric() && !"_.$".contains(letter))
+        .next();
+    match first_word.filter(|word| names.contains(word)) {
+        Some(name) => {
+            let finding = SOURCE_MODIFIER.at(
+                span,
+                format!("`{name}` is a source modifier here, and needs parentheses"),
+            );
+            Err(finding.help(format!(
+                "write `{name}(...)`, or give the symbol another name"
+            )))
+        }
+        None => Ok(()),
+    }
 }
 
 pub fn lit_of_register(span: Span, inner: Span, text: &str) -> Finding {
@@ -64,13 +84,16 @@ pub fn explain(misfit: &Misfit) -> Option<Finding> {
         _ => (SourceModifiers::NegAbs, "made absolute"),
     };
     if misfit
-        .classes()
-        .any(|accepts| accepts.modifiers == Some(kind))
+        .slots
+        .iter()
+        .any(|(_, slot)| source.wrappers().all(|wrapper| slot.allows(wrapper)))
     {
         return None;
     }
     let plain = statement.text(source.span);
+    let is_number = matches!(source.atom, Atom::Number(_));
     let help = match kind {
+        _ if is_number => "write the number that you mean, without the modifier".to_owned(),
         SourceModifiers::NegAbs if modifiers.neg && form.slot(Role::NegLo).is_some() => {
             format!("write `{plain}`, and negate its halves with `neg_lo:[...]` and `neg_hi:[...]`")
         }
@@ -90,7 +113,7 @@ pub fn explain(misfit: &Misfit) -> Option<Finding> {
 }
 
 pub fn check(matched: &Matched) -> Verdict {
-    for (at, operand) in matched.operands.iter().enumerate() {
+    for operand in &matched.operands {
         let (role, modifiers) = (describe::role(operand.slot), operand.modifiers);
         let lacks_abs = matched.form.format == Format::Vopd3
             // llvm-mc does not look at src1.
@@ -106,9 +129,7 @@ pub fn check(matched: &Matched) -> Verdict {
         }
         if modifiers.lit == Some(Lit::DoubleWord)
             && !matched.target.has(Feature::Literal64)
-            && matched
-                .statement
-                .has_modifiers_at(at, SourceModifiers::NegAbs, false)
+            && operand.slot.allows(Wrapper::NegConstant)
         {
             let message = format!(
                 "{} has no 64-bit literals, so {role} cannot use `lit64()`",

@@ -1,9 +1,9 @@
 use gcnls_isa::{Register, Role, Syntax, ValueType};
 
 use super::offset_range;
-use crate::instruction::matcher::Matched;
 use crate::instruction::argument::Atom;
 use crate::instruction::constant::{self, Number};
+use crate::instruction::matcher::Matched;
 use crate::instruction::{Bound, Constant, Content, Encoding, Lit, describe};
 use crate::{Example, Finding, Rule, Severity};
 
@@ -65,8 +65,13 @@ fn register(matched: &Matched, operand: &Bound, register: Register) -> Option<Fi
     );
     if matched.is_taken_for_number(operand) {
         let number = matched.field_value(operand) & 0x7f;
-        let message = format!("{role} is a number here, and llvm-mc encodes `{register}` as {number}");
-        return Some(TRUNCATED_VALUE.at(operand.span, message).help("write the number, or `m0`"));
+        let message =
+            format!("{role} is a number here, and llvm-mc encodes `{register}` as {number}");
+        return Some(
+            TRUNCATED_VALUE
+                .at(operand.span, message)
+                .help("write the number, or `m0`"),
+        );
     }
     if matches!(register, Register::Special(_))
         && mask != 0
@@ -97,23 +102,46 @@ fn register(matched: &Matched, operand: &Bound, register: Register) -> Option<Fi
 
 /// On gfx125x, `lit()` cuts a 64-bit operand to 32 bits and then gives it a 64-bit literal.
 fn forced_word(matched: &Matched, operand: &Bound, constant: Constant) -> Option<Finding> {
-    let Atom::Number(written) = matched.source(operand)?.atom else { return None };
+    let Atom::Number(written) = matched.source(operand)?.atom else {
+        return None;
+    };
     let meant = match written {
-        Number::Integer(value) if operand.slot.value_type == Some(ValueType::F64) => (value as u64) << 32,
+        Number::Integer(value) if operand.slot.value_type == Some(ValueType::F64) => {
+            (value as u64) << 32
+        }
         Number::Integer(value) => value as u64,
         Number::Float(value) => value.to_bits(),
     };
     (constant.encoding == Encoding::Literal64 && constant.literal != meant).then(|| {
-        let message = format!("llvm-mc encodes `{}` as the 64-bit literal {:#x}", matched.text(operand), constant.literal);
-        TRUNCATED_VALUE.at(operand.span, message).help("use `lit64()`, or no `lit()` at all")
+        let message = format!(
+            "llvm-mc encodes `{}` as the 64-bit literal {:#x}",
+            matched.text(operand),
+            constant.literal
+        );
+        TRUNCATED_VALUE
+            .at(operand.span, message)
+            .help("use `lit64()`, or no `lit()` at all")
     })
 }
 
 pub fn check(matched: &Matched, operand: &Bound) -> Option<Finding> {
     match operand.content {
+        Content::Integer(_) if operand.slot.class().is_some() => {
+            let (role, text) = (describe::role(operand.slot), matched.text(operand));
+            let message = format!(
+                "{role} cannot be a constant: llvm-mc takes the low bits of `{text}` for a register's number"
+            );
+            Some(
+                TRUNCATED_VALUE
+                    .at(operand.span, message)
+                    .help("move the value into VGPRs first"),
+            )
+        }
         Content::Integer(value) => integer(matched, operand, value),
         Content::Register(written) => register(matched, operand, written),
-        Content::Constant(constant) if operand.modifiers.lit == Some(Lit::Word) => forced_word(matched, operand, constant),
+        Content::Constant(constant) if operand.modifiers.lit == Some(Lit::Word) => {
+            forced_word(matched, operand, constant)
+        }
         _ => None,
     }
 }

@@ -85,7 +85,9 @@ pub fn keywords(format: Format, target: Target) -> &'static [(&'static str, i64)
 
 /// Whether `scc` is a word of the target's spelling, even if the target lacks its bit.
 pub(super) fn knows_scc(format: Format, target: Target) -> bool {
-    keywords(format, target).iter().any(|(name, _)| *name == "glc")
+    keywords(format, target)
+        .iter()
+        .any(|(name, _)| *name == "glc")
 }
 
 fn hint(reader: &Reader, value: &Operand) -> Read<i64> {

@@ -76,6 +76,15 @@ pub(super) fn control(reader: &Reader) -> Read<i64> {
         .find(|pattern| pattern.keyword == keyword)
         .ok_or(Stop::Passed)?;
     let amount = match (pattern.amount, reader.named(keyword).ok()) {
+        (Amount::None, None) if reader.slot.needs_colon => {
+            let finding = VALUE_RANGE.at(
+                reader.first.span,
+                format!("llvm-mc takes `{keyword}` for a symbol in this place"),
+            );
+            return Err(finding
+                .help("write out the `vcc` or `vcc_lo` operands that this line leaves implicit")
+                .into());
+        }
         (Amount::None, None) => 0,
         (Amount::Quad, Some(lanes)) => reader.packed(lanes, keyword, 4..=4, 2)?,
         (Amount::One, Some(amount)) => reader.ranged(amount, keyword, 1..=1)? - 1,

@@ -19,7 +19,7 @@ pub use spelling::{expectation, is_keyword, keywords, placeholder, value_names};
 
 use super::Content;
 use super::argument::{Argument, Atom, Context};
-use super::constant::{Number, fits_bits};
+use super::constant::fits_bits;
 use crate::Finding;
 use crate::rules::value_range::VALUE_RANGE;
 use reader::{Read, Reader, Stop};
@@ -94,7 +94,12 @@ pub(crate) fn read(
 }
 
 /// Whether llvm-mc would read the first argument as this modifier, rightly or not.
-pub(crate) fn claims(context: &Context, form: &Form, slot: &'static Slot, rest: Option<&[Argument]>) -> bool {
+pub(crate) fn claims(
+    context: &Context,
+    form: &Form,
+    slot: &'static Slot,
+    rest: Option<&[Argument]>,
+) -> bool {
     let rest = rest.unwrap_or_default();
     let is_scc = rest.first().is_some_and(|first| first.word == Some("scc"));
     match slot.role {
@@ -123,18 +128,17 @@ fn label(reader: &Reader) -> Result<(), Finding> {
     Ok(())
 }
 
-/// A plain number. A float stands for its bits, as in llvm-mc.
 fn immediate(reader: &Reader) -> Read<i64> {
     let source = reader.first.source.filter(|source| !source.modifiers.any());
     let value = match source.map(|source| source.atom) {
-        Some(Atom::Number(Number::Integer(value))) => value,
-        Some(Atom::Number(Number::Float(value))) => value.to_bits() as i64,
+        Some(Atom::Number(_)) if matches!(reader.slot.syntax, Syntax::Branch | Syntax::Endpgm) => {
+            reader.plain(i64::MIN..=i64::MAX)?
+        }
+        Some(Atom::Number(number)) => number.bits(),
         Some(Atom::Unknown) => return Err(Stop::Unknown(1)),
         _ => return Err(Stop::Passed),
     };
-    let has_lit = source.is_some_and(|source| source.modifiers.lit.is_some());
     let fits = match reader.slot.syntax {
-        Syntax::Branch | Syntax::Endpgm if has_lit => return Err(Stop::Passed),
         Syntax::Integer16 | Syntax::Branch => fits_bits(value, 16),
         Syntax::Unsigned16 | Syntax::Endpgm => (0..=0xffff).contains(&value),
         Syntax::SmrdOffset => (0..=0xff).contains(&value),

@@ -1,0 +1,121 @@
+//! What llvm-mc and gcnls each make of instruction lines.
+
+use std::fmt;
+use std::io::{Seek, Write};
+
+use anyhow::Result;
+use gcnls_asm::Severity;
+use gcnls_asm::program::{self, Options, TargetSettings};
+use gcnls_isa::{Feature, Target};
+
+use crate::llvm;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Answer {
+    Bytes(String),
+    Error,
+    /// llvm-mc crashed or left a relocation, or gcnls said nothing.
+    None,
+}
+
+impl fmt::Display for Answer {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(match self {
+            Answer::Bytes(hex) => hex,
+            Answer::Error => "error",
+            Answer::None => "nothing",
+        })
+    }
+}
+
+/// The features that put llvm-mc, or gcnls, in a target's modes.
+pub fn features(target: Target) -> String {
+    let sign = if target.true16 { '+' } else { '-' };
+    let true16 = target
+        .has(Feature::True16)
+        .then(|| format!(",{sign}real-true16"));
+    format!(
+        "+wavefrontsize{}{}",
+        target.wave.lanes(),
+        true16.unwrap_or_default()
+    )
+}
+
+pub fn llvm_answers(lines: &[String], target: Target) -> Result<Vec<Answer>> {
+    let mut source = tempfile::tempfile()?;
+    let labelled = lines
+        .iter()
+        .enumerate()
+        .map(|(at, line)| format!(".L{at}:\n{line}\n"));
+    source.write_all(labelled.collect::<String>().as_bytes())?;
+    source.rewind()?;
+    let mut command = llvm::tool("llvm-mc");
+    command.args(["-triple=amdgcn-amd-amdhsa", "-show-encoding"]);
+    command
+        .arg(format!("-mcpu={}", target.processor))
+        .arg(format!("-mattr={}", features(target)));
+    let done = command
+        .env("LLVM_DISABLE_SYMBOLIZATION", "1")
+        .stdin(source)
+        .output()?;
+    let errors = String::from_utf8_lossy(&done.stderr);
+    if !matches!(done.status.code(), Some(0 | 1)) || errors.contains("LLVM ERROR") {
+        if lines.len() == 1 {
+            return Ok(vec![Answer::None]);
+        }
+        let (front, back) = lines.split_at(lines.len() / 2);
+        return Ok([llvm_answers(front, target)?, llvm_answers(back, target)?].concat());
+    }
+
+    let (mut answers, mut at) = (vec![Answer::Error; lines.len()], 0);
+    for line in String::from_utf8_lossy(&done.stdout).lines() {
+        if let Some(label) = line
+            .strip_prefix(".L")
+            .and_then(|rest| rest.strip_suffix(':'))
+        {
+            at = label.parse()?;
+        } else if let Some((_, encoding)) = line.split_once("encoding: [") {
+            let bytes = encoding
+                .trim_end_matches(']')
+                .split(',')
+                .map(|byte| byte.strip_prefix("0x"));
+            answers[at] = bytes
+                .collect::<Option<String>>()
+                .map_or(Answer::None, Answer::Bytes);
+        }
+    }
+    // After some errors llvm-mc prints an encoding all the same.
+    for place in errors.lines().filter(|line| line.contains(": error: ")) {
+        let number = place
+            .split(':')
+            .nth(1)
+            .and_then(|number| number.parse::<usize>().ok());
+        if let Some(answer) = number.and_then(|number| answers.get_mut((number - 1) / 2)) {
+            *answer = Answer::Error;
+        }
+    }
+    Ok(answers)
+}
+
+pub fn own_answer(line: &str, target: Target) -> Answer {
+    let options = Options {
+        forced: TargetSettings {
+            targets: vec![target],
+            wave: Some(target.wave),
+            features: Some(features(target)),
+        },
+        ..Options::default()
+    };
+    let program = program::assemble(line, &options);
+    match program.instructions.first() {
+        _ if program
+            .diagnostics
+            .iter()
+            .any(|found| found.severity == Severity::Error) =>
+        {
+            Answer::Error
+        }
+        Some(instruction) => Answer::Bytes(hex::encode(instruction.bytes())),
+        None => Answer::None,
+    }
+}
