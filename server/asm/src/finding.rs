@@ -44,7 +44,7 @@ pub struct Finding {
     /// Other places that take part in the fault, each with a few words.
     pub related: Vec<(Span, String)>,
     pub help: Option<String>,
-    pub fix: Option<Fix>,
+    pub fix: Option<Box<Fix>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -92,7 +92,7 @@ impl Finding {
             shown => format!("Use `{shown}`"),
         };
         let edits = vec![Edit { span, text }];
-        self.fix = Some(Fix { title, edits });
+        self.fix = Some(Box::new(Fix { title, edits }));
         self
     }
 }

@@ -62,7 +62,8 @@ impl<'a> Statement<'a> {
     fn fitting(&self) -> impl Iterator<Item = Matched<'_>> {
         let mut operands = Vec::new();
         self.forms().filter_map(move |form| {
-            self.bind(form, &mut operands).then(|| Matched {
+            self.bind(form, &mut operands)?;
+            Some(Matched {
                 statement: self,
                 target: self.target(),
                 form,
@@ -88,7 +89,7 @@ impl<'a> Statement<'a> {
         }
     }
 
-    fn bind(&self, form: &'static Form, operands: &mut Vec<Bound>) -> bool {
+    fn bind(&self, form: &'static Form, operands: &mut Vec<Bound>) -> Option<()> {
         operands.clear();
         operands.reserve(self.arguments.len());
         let mut next = 0;
@@ -99,10 +100,10 @@ impl<'a> Statement<'a> {
                     next += count;
                 }
                 Reading::Passed if slot.optional => {}
-                _ => return false,
+                _ => return None,
             }
         }
-        next == self.arguments.len()
+        (next == self.arguments.len()).then_some(())
     }
 
     /// Offers a slot the arguments from position `at`.
@@ -262,7 +263,7 @@ impl<'a> Matched<'a> {
         let is_source = |role| matches!(role, Role::Src0 | Role::Src1 | Role::Src2);
         self.operands
             .iter()
-            .filter(move |operand| is_source(operand.slot.role))
+            .filter(move |operand| is_source(operand.slot.role) && operand.slot.class().is_some())
     }
 
     pub fn text(&self, operand: &Bound) -> &'a str {

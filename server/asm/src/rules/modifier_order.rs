@@ -55,7 +55,7 @@ fn moved(
     ];
     let title = format!("Move `{text}` {relation} `{anchor}`");
     Some(Finding {
-        fix: Some(Fix { title, edits }),
+        fix: Some(Box::new(Fix { title, edits })),
         ..MODIFIER_ORDER.at(span, format!("`{text}` must come {relation} `{anchor}`"))
     })
 }
