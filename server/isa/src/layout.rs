@@ -3,7 +3,7 @@
 use std::ops::{Range, RangeInclusive};
 use std::sync::LazyLock;
 
-use crate::{Feature, Form, Format, Processor, Trait, table};
+use crate::{Feature, Form, Format, Processor, Role, Trait, table};
 
 /// One format, as some generations lay it out.
 #[derive(Debug)]
@@ -20,6 +20,14 @@ static LAYOUTS: LazyLock<Vec<Layout>> =
 
 fn blocks() -> impl Iterator<Item = (&'static str, &'static str)> {
     table::blocks(include_str!("../data/layouts.txt"))
+}
+
+impl Form {
+    /// Whether it multiplies matrices. The moves to and from AGPRs count as MFMA, but do not.
+    pub fn is_matrix_product(&self) -> bool {
+        let is_mfma = self.is(Trait::Mfma) && self.slot(Role::Src1).is_some();
+        is_mfma || self.is(Trait::Wmma) || self.is(Trait::Swmmac)
+    }
 }
 
 impl Layout {
@@ -54,10 +62,9 @@ impl Layout {
     /// The layouts of a form, each with the bit at which it starts. A scaled matrix instruction
     /// has two: a prefix that loads the scales, and the product.
     pub fn of(form: &Form, processor: &Processor) -> Vec<(u32, &'static Layout)> {
-        let is_matrix = form.is(Trait::Mfma) && form.is(Trait::Packed);
+        let is_matrix = form.is_matrix_product();
         let find = |word: u32, is_matrix: bool| {
             let fitting = LAYOUTS.iter().filter(|layout| layout.starts(word));
-            // The format outweighs the generation: llvm-mc gives gfx125x a few GFX9 encodings.
             fitting.max_by_key(|layout| {
                 (
                     layout.serves(form.format),

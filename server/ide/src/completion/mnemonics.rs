@@ -1,0 +1,143 @@
+//! Completion of the first word of a statement.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+use std::sync::{LazyLock, Mutex, PoisonError};
+
+use gcnls_asm::program::{Inspection, directive_names};
+use gcnls_asm::{Finding, Symbols, Value, describe};
+use gcnls_isa::{Bank, Form, Mnemonic, Slot, Suffix, Syntax, Target};
+use gcnls_syntax::{Expr, ExprKind};
+
+use super::sample::{self, Template};
+use super::{Item, ItemKind, resembles};
+use crate::cursor;
+
+/// With `bare`, the line has its operands already.
+pub fn items(inspection: &Inspection, typed: &str, bare: bool) -> Vec<Item> {
+    if typed.starts_with('.') {
+        let names = directive_names().filter(|name| resembles(typed, name));
+        return names
+            .map(|name| Item::plain(name, ItemKind::Directive, ""))
+            .collect();
+    }
+    let mut items = Vec::new();
+    for mnemonic in Mnemonic::all() {
+        let name = mnemonic.name();
+        // Suffixes would triple the list, so they appear once one is begun.
+        let begins_suffix = typed.get(..=name.len()).is_some_and(|start| {
+            start
+                .strip_suffix('_')
+                .is_some_and(|stem| stem.eq_ignore_ascii_case(name))
+        });
+        if !begins_suffix && !resembles(typed, name) {
+            continue;
+        }
+        let is_itself = |target: &Target| {
+            Mnemonic::resolve(name, target.processor).is_some_and(|it| it.name() == name)
+        };
+        let Some(target) = cursor::targets_with(name, inspection).find(is_itself) else {
+            continue;
+        };
+        let mut suffixes = vec![None];
+        if begins_suffix {
+            suffixes.clear();
+            for form in mnemonic
+                .forms_on(target)
+                .filter(|form| form.format.is_vector_alu())
+            {
+                if form.suffix.is_some() && !suffixes.contains(&form.suffix) {
+                    suffixes.push(form.suffix);
+                }
+            }
+        }
+        for suffix in suffixes {
+            let label = format!("{name}{}", suffix.map_or("", Suffix::text));
+            let Some((form, template)) = example(mnemonic, suffix, target) else {
+                continue;
+            };
+            let detail = match inspection.assumed {
+                true => mnemonic.processors().to_string(),
+                false => {
+                    let usage = describe::usage(form, target);
+                    usage
+                        .split_once(' ')
+                        .map_or("", |(_, operands)| operands)
+                        .to_owned()
+                }
+            };
+            items.push(Item {
+                snippet: (!bare && template.plain != label).then_some(template.snippet),
+                ..Item::plain(&label, ItemKind::Instruction, &detail)
+            });
+        }
+    }
+    items.retain(|item| resembles(typed, &item.label));
+    items
+}
+
+type Example = Option<(&'static Form, Template)>;
+
+/// A line with this mnemonic that assembles. Searches are remembered, since one reply may need a
+/// thousand.
+fn example(mnemonic: &'static Mnemonic, suffix: Option<Suffix>, target: Target) -> Example {
+    type Key = (&'static str, &'static str, Target);
+    static KNOWN: LazyLock<Mutex<HashMap<Key, Example>>> = LazyLock::new(Mutex::default);
+    let ending = suffix.map_or("", Suffix::text);
+    let search = || {
+        let forms = mnemonic.forms_on(target);
+        let mut forms: Vec<_> = forms
+            .filter(|form| suffix.is_none() || form.suffix == suffix)
+            .collect();
+        forms.sort_by_cached_key(|form| rarity(form, target));
+        let start = Template::default().text(mnemonic.name()).text(ending);
+        forms.into_iter().find_map(|form| {
+            let mut lines = sample::endings(&start, " ", form, &[], form.slots, target);
+            Some((
+                form,
+                lines.find(|line| sample::assembles(&line.plain, 0, target, &Numbers))?,
+            ))
+        })
+    };
+    let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+    known
+        .entry((mnemonic.name(), ending, target))
+        .or_insert_with(search)
+        .clone()
+}
+
+/// Orders forms so that the one that people usually write comes first.
+fn rarity(form: &Form, target: Target) -> impl Ord + use<> {
+    let count = |test: &dyn Fn(&Slot) -> bool| form.slots.iter().filter(|it| test(it)).count();
+    (
+        form.is_dpp() || form.is_sdwa(),
+        count(&|slot| slot.is_modifier() && !slot.optional || slot.syntax == Syntax::Word("[")),
+        count(&|slot| {
+            slot.class()
+                .is_some_and(|it| it.on(target).width(Bank::Vgpr).is_none())
+                && slot
+                    .class()
+                    .is_some_and(|it| it.on(target).width(Bank::Agpr).is_some())
+        }),
+        Reverse(count(&|slot| {
+            slot.class().is_some_and(|it| it.on(target).halves)
+        })),
+        // `vcc` may often be left out, but is clearer written.
+        Reverse(count(&|slot| {
+            slot.class().is_some() && slot.field.runs().is_empty()
+        })),
+        count(&|slot| slot.name == "soffset" && !form.format.is_buffer()),
+    )
+}
+
+/// Samples use no symbol, so what they come to does not depend on the file.
+struct Numbers;
+
+impl Symbols for Numbers {
+    fn evaluate(&self, expr: &Expr) -> Result<Value, Finding> {
+        Ok(match expr.kind {
+            ExprKind::Integer(value) => Value::Absolute(value),
+            _ => Value::Relocatable,
+        })
+    }
+}

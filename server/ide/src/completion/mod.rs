@@ -1,0 +1,124 @@
+//! What may be written at the cursor.
+
+mod candidates;
+mod mnemonics;
+mod operands;
+mod sample;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+
+use gcnls_asm::program::Program;
+
+use crate::cursor;
+
+/// A space or comma is not among them: the list would open at the end of every line, and take the
+/// next Enter.
+pub const TRIGGER_CHARACTERS: [char; 4] = [':', '(', '[', '.'];
+
+/// Every candidate is tried on a copy of the statement, so a longer one gets none.
+const MAX_STATEMENT_BYTES: usize = 1024;
+
+#[derive(Debug, Default)]
+pub struct Completions {
+    /// The text that an item replaces. It ends at the cursor.
+    pub range: Range<usize>,
+    /// Best first.
+    pub items: Vec<Item>,
+    /// Whether typing on can bring items that are not among these.
+    pub is_partial: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Item {
+    pub label: String,
+    pub kind: ItemKind,
+    /// A few words to show beside the label.
+    pub detail: String,
+    /// What to insert if the editor has no snippets, or the item none.
+    pub text: String,
+    pub snippet: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ItemKind {
+    Instruction,
+    Directive,
+    Register,
+    SpecialRegister,
+    Modifier,
+    /// A name within an operand, such as `HW_REG_MODE`.
+    Value,
+    Symbol,
+}
+
+impl Item {
+    fn plain(label: &str, kind: ItemKind, detail: &str) -> Item {
+        Item {
+            label: label.to_owned(),
+            kind,
+            detail: detail.to_owned(),
+            text: label.to_owned(),
+            snippet: None,
+        }
+    }
+}
+
+/// `source` must be the text from which `program` was assembled.
+pub fn complete(program: &Program, source: &str, offset: usize) -> Option<Completions> {
+    let inspection = program.inspect(source, offset)?;
+    let code = cursor::code_before(&inspection, source, offset)?;
+    let statement = without_labels(&code);
+    let ends_label = statement.is_empty() && code.ends_with(':');
+    if ends_label || statement.len() > MAX_STATEMENT_BYTES {
+        return None;
+    }
+    let (typed, items, is_partial) = if statement.chars().all(is_name_character) {
+        let after = source.get(offset..)?.trim_start_matches([' ', '\t']);
+        let bare = !after.is_empty() && !after.starts_with(['\r', '\n', ';', '/']);
+        let items = mnemonics::items(&inspection, statement, bare);
+        // Near the end of a name, the next letter may begin a suffix.
+        let is_partial = items.len() < 100;
+        (statement.len(), items, is_partial)
+    } else {
+        let (typed, items) = operands::items(&inspection, statement)?;
+        (typed, items, true)
+    };
+    Some(Completions {
+        range: offset - typed..offset,
+        items,
+        is_partial,
+    })
+}
+
+fn is_name_character(character: char) -> bool {
+    character.is_ascii_alphanumeric() || matches!(character, '_' | '.' | '$')
+}
+
+fn without_labels(mut code: &str) -> &str {
+    loop {
+        code = code.trim_start();
+        let after_name = code.trim_start_matches(is_name_character);
+        match after_name.trim_start().strip_prefix(':') {
+            Some(rest) => code = rest,
+            None => return code,
+        }
+    }
+}
+
+/// Whether the letters typed are in the name, in order. The editor ranks what is left.
+fn resembles(typed: &str, name: &str) -> bool {
+    // A family such as `v_` is meant as it stands.
+    if let Some(family) = typed.get(..2).filter(|start| start.ends_with('_'))
+        && !name
+            .get(..2)
+            .is_some_and(|start| start.eq_ignore_ascii_case(family))
+    {
+        return false;
+    }
+    let mut letters = name.bytes();
+    typed
+        .bytes()
+        .all(|wanted| letters.any(|letter| letter.eq_ignore_ascii_case(&wanted)))
+}

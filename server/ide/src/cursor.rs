@@ -1,0 +1,59 @@
+//! What stands before the cursor.
+
+use gcnls_asm::find_mnemonic;
+use gcnls_asm::program::Inspection;
+use gcnls_isa::Target;
+use gcnls_syntax::{Statement, parse_lines};
+
+/// The line up to the cursor, with spaces in place of its comments. `None` within a comment, a
+/// string or a metadata block.
+pub fn code_before(inspection: &Inspection, source: &str, offset: usize) -> Option<String> {
+    let line = &inspection.line;
+    let earlier = source.get(..line.start)?;
+    // Only the lexer can tell whether this `/*` opened a comment, but there is seldom one.
+    if earlier.rfind("/*") > earlier.rfind("*/") {
+        let mut starts = parse_lines(source).map(|it| it.start);
+        starts
+            .find(|&start| start >= line.start)
+            .filter(|&start| start == line.start)?;
+    }
+    let mut rest = source.get(line.start..offset)?;
+    if let Some(Statement::Directive(directive)) = &line.statement
+        && directive
+            .body
+            .is_some_and(|body| body.start as usize <= rest.len())
+    {
+        return None;
+    }
+    let mut code = String::new();
+    while let Some(at) = rest.find([';', '/', '"', '#']) {
+        let (plain, marked) = rest.split_at(at);
+        code += plain;
+        let length = match marked.as_bytes() {
+            [b';' | b'#', ..] | [b'/', b'/', ..] => return None,
+            [b'/', b'*', ..] => marked.get(2..)?.find("*/")? + 4,
+            [b'"', ..] => marked.get(1..)?.find('"')? + 2,
+            _ => 1,
+        };
+        let (piece, after) = marked.split_at_checked(length)?;
+        match piece.starts_with("/*") {
+            true => code += &" ".repeat(length),
+            false => code += piece,
+        }
+        rest = after;
+    }
+    Some(code + rest)
+}
+
+/// The targets that have a mnemonic: the line's own or, if that is a guess, also the others.
+pub fn targets_with(name: &str, inspection: &Inspection) -> impl Iterator<Item = Target> {
+    let others = match inspection.assumed {
+        true => Target::representatives(),
+        false => &[],
+    };
+    let all = std::iter::once(inspection.target).chain(others.iter().copied());
+    all.filter(move |&target| {
+        let (mnemonic, _) = find_mnemonic(name, target);
+        mnemonic.is_some_and(|mnemonic| mnemonic.forms_on(target).next().is_some())
+    })
+}

@@ -1,0 +1,234 @@
+//! The hover on a mnemonic.
+
+use gcnls_asm::program::{Inspection, SymbolKind};
+use gcnls_asm::{Bound, Content, Encoding, describe, find_mnemonic, syntax};
+use gcnls_isa::{Access, Form, Implicit, Layout, Role, Syntax, Target, Wave};
+
+use super::fields::{BitField, LITERAL, MARKER};
+use super::{Encoded, diagram, target_name};
+use crate::markdown::{code, excerpt};
+
+/// An image or dual instruction has scores of forms.
+const MAX_USAGE_LINES: usize = 8;
+
+pub fn encoding(inspection: &Inspection, encoded: &Encoded) -> Vec<String> {
+    let (form, target) = (encoded.assembled.form, inspection.target);
+    let literal = encoded.fields.iter().find(|field| field.name == LITERAL);
+    let own = literal.map_or(encoded.words.len(), |field| field.bits.start as usize / 32);
+    let hex = |words: &[u32]| {
+        let words: Vec<_> = words.iter().map(|word| format!("{word:08x}")).collect();
+        format!("`{}`", words.join(" "))
+    };
+    let words = match encoded.words.split_at_checked(own) {
+        Some((own, literal @ [_, ..])) => format!("{} + literal {}", hex(own), hex(literal)),
+        _ => hex(&encoded.words),
+    };
+    let mut paragraphs = vec![format!(
+        "**{}** {words} · {} · {} bytes · {}",
+        form.mnemonic,
+        format_name(form, target),
+        4 * encoded.words.len(),
+        target_name(target)
+    )];
+    paragraphs.extend(accesses(encoded, target));
+    let operands = encoded.assembled.operands.iter();
+    paragraphs.extend(operands.filter_map(|bound| branch(inspection, encoded, bound)));
+    let source = |field: &BitField| source(inspection, encoded, field);
+    let diagram = diagram::draw(&encoded.words, &encoded.fields, source);
+    paragraphs.push(format!("```text\n{diagram}\n```"));
+    paragraphs
+}
+
+pub fn format_name(form: &Form, target: Target) -> String {
+    match Layout::of(form, target.processor).last() {
+        Some((_, layout)) if layout.name.starts_with("VOP3P") && !form.is_dpp() => {
+            layout.name.to_owned()
+        }
+        _ => describe::encoding(form, target),
+    }
+}
+
+/// `Writes v0 · Reads v1, v2 · Also reads exec`
+fn accesses(encoded: &Encoded, target: Target) -> Option<String> {
+    let (form, operands) = (encoded.assembled.form, &encoded.assembled.operands);
+    let side = |verb: &str, other: Access, implicit: Vec<Implicit>| {
+        let mut names: Vec<String> = Vec::new();
+        let written = operands.iter().filter(|bound| bound.slot.access != other);
+        // The tables count a spelled-out `vcc` among the implicit registers.
+        let written = written.filter(|bound| !bound.slot.field.runs().is_empty());
+        for register in written.filter_map(Bound::register) {
+            let name = format!("`{register}`");
+            if !names.contains(&name) {
+                names.push(name);
+            }
+        }
+        let implicit = implicit
+            .into_iter()
+            .map(|state| format!("`{}`", state_name(state, target)));
+        let implicit: Vec<_> = implicit.filter(|name| !names.contains(name)).collect();
+        let (names, implicit) = (names.join(", "), implicit.join(", "));
+        match (names.is_empty(), implicit.is_empty()) {
+            (true, true) => None,
+            (false, true) => Some(format!("{verb} {names}")),
+            (true, false) => Some(format!("{verb} {implicit} implicitly")),
+            (false, false) => Some(format!("{verb} {names} and implicitly {implicit}")),
+        }
+    };
+    let sides = [
+        side("Writes", Access::Reads, form.implicit_writes().collect()),
+        side("Reads", Access::Writes, form.implicit_reads().collect()),
+    ];
+    let sides: Vec<_> = sides.into_iter().flatten().collect();
+    (!sides.is_empty()).then(|| sides.join(" · "))
+}
+
+fn state_name(state: Implicit, target: Target) -> &'static str {
+    match (state, target.wave) {
+        (Implicit::Exec, Wave::W32) => "exec_lo",
+        (Implicit::Vcc, Wave::W32) => "vcc_lo",
+        _ => state.into(),
+    }
+}
+
+/// Where a branch goes, if `bound` is its target.
+pub fn branch(inspection: &Inspection, encoded: &Encoded, bound: &Bound) -> Option<String> {
+    if bound.slot.syntax != Syntax::Branch {
+        return None;
+    }
+    let text = bound.span.of(inspection.line.text);
+    let words = i32::from(*encoded.words.first()? as i16);
+    let distance = format!(
+        "{words:+} words ({:+} bytes) from the next instruction",
+        4 * words
+    );
+    if bound.content != Content::Symbol {
+        return Some(format!("Branches {distance}."));
+    }
+    let symbol = inspection.symbols.symbol(text).map(|symbol| symbol.kind);
+    let is_here = matches!(symbol, Some(SymbolKind::Label(_)))
+        || text.starts_with(|first: char| first.is_ascii_digit());
+    Some(if inspection.bytes.is_some() && (is_here || words != 0) {
+        format!("Branches to {}, {distance}.", code(text))
+    } else {
+        format!(
+            "Branches to {}, whose distance is not known here.",
+            code(text)
+        )
+    })
+}
+
+fn is_literal(bound: &Bound) -> bool {
+    match bound.content {
+        Content::Constant(constant) => !matches!(constant.encoding, Encoding::Inline(_)),
+        Content::Symbol => bound.slot.class().is_some(),
+        _ => false,
+    }
+}
+
+/// What puts its value into a field; empty if nothing does.
+fn source(inspection: &Inspection, encoded: &Encoded, field: &BitField) -> String {
+    let (form, operands) = (encoded.assembled.form, &encoded.assembled.operands);
+    let text = |bound: &Bound| bound.span.of(inspection.line.text);
+    let is_set = field.value(&encoded.words) != 0;
+    let is_prefix = field.bits.end <= 64 && Layout::of(form, inspection.target.processor).len() > 1;
+    let with_role = |role| operands.iter().find(|bound| bound.slot.role == role);
+    let fixed = match field.name.as_str() {
+        "encoding" | "op" if is_prefix => Some("the prefix that loads the scales".to_owned()),
+        "encoding" => format_name(form, inspection.target)
+            .split(' ')
+            .next()
+            .map(str::to_owned),
+        "op" | "op.high" | "opX" => Some(form.mnemonic.to_owned()),
+        "opY" => {
+            let mut names = form.slots.iter().map(|slot| slot.name);
+            names
+                .find(|name| name.starts_with("v_dual_"))
+                .map(str::to_owned)
+        }
+        "seg" => Some(<&str>::from(form.format).to_lowercase()),
+        MARKER if form.is_sdwa() => Some("in place of src0: an SDWA word follows".to_owned()),
+        MARKER => Some("in place of src0: a DPP word follows".to_owned()),
+        LITERAL => operands
+            .iter()
+            .find(|it| is_literal(it))
+            .map(|it| excerpt(text(it))),
+        "saddr" if is_set && field.slots.is_empty() => Some("off".to_owned()),
+        // A compressed export moves its third source to the second field.
+        "src1" if with_role(Role::Compr).is_some() => {
+            with_role(Role::Src2).map(|it| excerpt(text(it)))
+        }
+        "src2" | "src3" if with_role(Role::Compr).is_some() => Some(String::new()),
+        _ => None,
+    };
+    if let Some(fixed) = fixed {
+        return fixed;
+    }
+
+    let fillers = operands.iter().filter(|bound| match bound.slot.syntax {
+        Syntax::Word(word) => word == field.name,
+        _ => field.is_filled_by(bound.slot),
+    });
+    let texts = fillers.filter_map(|bound| {
+        let (text, is_own) = (text(bound), bound.slot.name == field.name);
+        let marked =
+            bound.modifiers.any() || bound.register().is_some_and(|it| it.half().is_some());
+        match bound.content {
+            _ if bound.slot.role == Role::Cpol => {
+                let mut words = text.split_whitespace();
+                words
+                    .find(|word| word.split(':').next() == Some(&field.name))
+                    .map(excerpt)
+            }
+            _ if !is_own && !(is_set && (field.is_mark || marked)) => None,
+            _ if is_own && is_literal(bound) => Some("the literal".to_owned()),
+            Content::Constant(_) if is_own => Some(format!("{} (inline)", excerpt(text))),
+            _ => Some(excerpt(text)),
+        }
+    });
+    let texts: Vec<_> = texts.collect();
+    if texts.is_empty() && is_set && field.slots.iter().any(|slot| slot.optional) {
+        return "(default)".to_owned();
+    }
+    texts.join(", ")
+}
+
+/// For a line that has no bits: how the instruction is written.
+pub fn usage(name: &str, target: Target) -> Option<Vec<String>> {
+    let (mnemonic, suffix) = find_mnemonic(name, target);
+    let mnemonic = mnemonic?;
+    let forms = mnemonic.forms_on(target);
+    let suffix = suffix.filter(|_| forms.clone().any(|form| form.suffix == suffix));
+    let (mut lines, mut modifiers) = (Vec::new(), Vec::new());
+    for form in forms.filter(|form| suffix.is_none() || form.suffix == suffix) {
+        let usage = describe::usage(form, target);
+        let line = format!("{usage}  ; {}", format_name(form, target));
+        if !lines.contains(&line) {
+            lines.push(line);
+        }
+        let optional = form.slots.iter().filter(|slot| slot.optional);
+        let keywords = optional.flat_map(|slot| syntax::keywords(form, slot, target));
+        modifiers.extend(keywords.filter_map(|it| it.split(':').next().map(str::to_owned)));
+    }
+    let heading = format!("**{}** · {}", mnemonic.name(), target_name(target));
+    if lines.is_empty() {
+        let places = match mnemonic.processors() {
+            places if places.contains(target.processor) => {
+                "It needs another wave size or true16 mode.".to_owned()
+            }
+            places => format!("{} lacks it. It is on {places}.", target.processor),
+        };
+        return Some(vec![heading, places]);
+    }
+    if let Some(hidden @ 1..) = lines.len().checked_sub(MAX_USAGE_LINES) {
+        lines.truncate(MAX_USAGE_LINES);
+        lines.push(format!("; and {hidden} more"));
+    }
+    let mut paragraphs = vec![heading, format!("```amdgpu-asm\n{}\n```", lines.join("\n"))];
+    if !modifiers.is_empty() {
+        paragraphs.push(format!(
+            "Modifiers: {}.",
+            describe::code_list(modifiers, "and")
+        ));
+    }
+    Some(paragraphs)
+}

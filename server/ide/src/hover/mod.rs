@@ -1,0 +1,138 @@
+//! What to say about the mnemonic or operand at a place.
+
+mod diagram;
+mod fields;
+mod instruction;
+mod operand;
+mod roles;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+
+use gcnls_asm::program::{Inspection, Program};
+use gcnls_asm::{Assembled, Bound, match_partial};
+use gcnls_isa::{Syntax, Target};
+use gcnls_syntax::{Instruction, Span, Statement};
+
+use crate::cursor;
+use fields::BitField;
+
+#[derive(Debug)]
+pub struct Hover {
+    pub markdown: String,
+    pub range: Range<usize>,
+}
+
+/// An instruction that assembled, with its final bits.
+struct Encoded<'a> {
+    assembled: &'a Assembled,
+    words: Vec<u32>,
+    fields: Vec<BitField>,
+}
+
+impl<'a> Encoded<'a> {
+    fn of(inspection: &'a Inspection) -> Option<Encoded<'a>> {
+        let assembled = inspection.outcome.as_ref()?.assembled.as_ref()?;
+        let (words, _) = inspection.bytes.unwrap_or(assembled.bytes()).as_chunks();
+        let words: Vec<_> = words.iter().copied().map(u32::from_le_bytes).collect();
+        let fields = fields::divide(assembled.form, inspection.target, words.len());
+        Some(Encoded {
+            assembled,
+            words,
+            fields,
+        })
+    }
+}
+
+/// `source` must be the text from which `program` was assembled.
+pub fn hover(program: &Program, source: &str, offset: usize) -> Option<Hover> {
+    let inspection = program.inspect(source, offset)?;
+    let line = &inspection.line;
+    let Some(Statement::Instruction(written)) = &line.statement else {
+        return None;
+    };
+    let at = cursor::code_before(&inspection, source, offset)?.len();
+    let touches = |span: Span| (span.start as usize..=span.end as usize).contains(&at);
+    let encoded = Encoded::of(&inspection);
+    let target = cursor::targets_with(written.mnemonic.text, &inspection).next();
+    let target = target.unwrap_or(inspection.target);
+
+    let (span, mut paragraphs) = match &encoded {
+        None if touches(written.mnemonic.span) => (
+            written.mnemonic.span,
+            instruction::usage(written.mnemonic.text, target)?,
+        ),
+        None => {
+            let last = written.operands.iter().position(|it| touches(it.span))?;
+            let paragraphs = unassembled_operand(&inspection, written, last, target)?;
+            (written.operands.get(last)?.span, paragraphs)
+        }
+        Some(encoded) if touches(written.mnemonic.span) => (
+            written.mnemonic.span,
+            instruction::encoding(&inspection, encoded),
+        ),
+        Some(encoded) => {
+            let Assembled { form, operands, .. } = encoded.assembled;
+            let bound = operands.iter().rev().find(|it| touches(it.span))?;
+            let paragraphs = match is_second_mnemonic(bound) {
+                true => instruction::encoding(&inspection, encoded),
+                false => operand::describe(&inspection, form, bound, Some(encoded), target),
+            };
+            (bound.span, paragraphs)
+        }
+    };
+    if inspection.assumed {
+        let note = format!(
+            "*No processor is set, so this assumes {}.*",
+            target_name(target)
+        );
+        paragraphs.insert(paragraphs.len().min(1), note);
+    }
+    Some(Hover {
+        markdown: paragraphs.join("\n\n"),
+        range: line.start + span.start as usize..line.start + span.end as usize,
+    })
+}
+
+fn is_second_mnemonic(bound: &Bound) -> bool {
+    matches!(bound.slot.syntax, Syntax::Word(word) if word == "::" || word.starts_with("v_dual_"))
+}
+
+/// On a line with an error, the operands before one tell which slot it stands in.
+fn unassembled_operand(
+    inspection: &Inspection,
+    written: &Instruction,
+    index: usize,
+    target: Target,
+) -> Option<Vec<String>> {
+    let first_match = |count: usize| {
+        let mut start = written.clone();
+        start.operands.truncate(count);
+        let partials = match_partial(inspection.line.text, &start, target, &inspection.symbols);
+        partials.into_iter().next()
+    };
+    if let Some(partial) = first_match(index + 1) {
+        let bound = partial.operands.last()?;
+        return Some(operand::describe(
+            inspection,
+            partial.form,
+            bound,
+            None,
+            target,
+        ));
+    }
+    let partial = first_match(index)?;
+    let slot = partial.rest.iter().find(|slot| !slot.is_modifier())?;
+    let mut paragraphs = vec![operand::heading(partial.form, slot)];
+    paragraphs.extend(operand::choices(partial.form, slot, target));
+    Some(paragraphs)
+}
+
+/// With the wave size, where there is a choice.
+fn target_name(target: Target) -> String {
+    match target.processor.waves() {
+        [_] => target.processor.to_string(),
+        _ => format!("{} wave{}", target.processor, target.wave.lanes()),
+    }
+}

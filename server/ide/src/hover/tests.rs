@@ -1,0 +1,224 @@
+use super::*;
+use crate::fixture;
+
+fn markdown(target: &str, marked: &str) -> Option<String> {
+    let (program, source, offset) = fixture::at_cursor(target, marked);
+    hover(&program, &source, offset).map(|hover| hover.markdown)
+}
+
+/// Runs of spaces count as one.
+#[track_caller]
+fn check(target: &str, marked: &str, parts: &[&str]) {
+    let text = markdown(target, marked).unwrap();
+    let squeezed = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    for part in parts {
+        assert!(squeezed.contains(part), "no {part:?} in\n{text}");
+    }
+}
+
+#[test]
+fn a_mnemonic_shows_its_bits() {
+    let expected = "\
+**v_fmac_f32** `760a0804` · VOP2 · 4 bytes · gfx942
+
+Writes `v5` · Reads `v5`, `s4`, `v4` and implicitly `exec`, `mode`
+
+```text
+│ │    op     │     vdst      │     src1      │      src0       │
+│0│1 1 1 0 1 1│0 0 0 0 0 1 0 1│0 0 0 0 0 1 0 0│0 0 0 0 0 0 1 0 0│
+ encoding       31 = 0    VOP2
+ op          30:25 = 59   v_fmac_f32
+ vdst        24:17 = 5    v5
+ src1         16:9 = 4    v4
+ src0          8:0 = 4    s4
+```";
+    assert_eq!(
+        markdown("gfx942", "\tv_fm$ac_f32_e32 v5, s4, v4").unwrap(),
+        expected
+    );
+}
+
+#[test]
+fn fields_name_what_fills_them() {
+    check(
+        "gfx942",
+        "$v_mov_b32 v0, 0x1234",
+        &[
+            "`7e0002ff` + literal `00001234`",
+            "8 bytes",
+            "literal 63:32 = 0x00001234 0x1234",
+        ],
+    );
+    check(
+        "gfx942",
+        "$v_fma_f32 v0, -v1, |v2|, 1.0",
+        &[
+            "src0.neg 61 = 1 -v1",
+            "src1.abs 9 = 1 |v2|",
+            "= 242 1.0 (inline)",
+            "clamp 15",
+        ],
+    );
+    check(
+        "gfx942",
+        "$global_load_dword a0, v[2:3], off sc1",
+        &[
+            "sc1 25 = 1 sc1",
+            "seg 15:14 = 2 global",
+            "vdst.acc 55 = 1 a0",
+            "saddr 54:48 = 127 off",
+        ],
+    );
+    check(
+        "gfx900",
+        "$buffer_load_dword v0, v1, s[4:7], 0 offen",
+        &["offen 12 = 1 offen", "srsrc 52:48 = 1 s[4:7]"],
+    );
+    check(
+        "gfx900",
+        "$v_mov_b32 v0, v1 row_shl:1",
+        &[
+            "VOP1 with DPP",
+            "marker 8:0 = 250",
+            "row_mask 63:60 = 15 (default)",
+        ],
+    );
+    check(
+        "gfx942",
+        "$v_mfma_f32_16x16x4_f32 a[0:3], v0, v1, a[0:3]",
+        &["VOP3P-MAI", "op 22:16 = 69"],
+    );
+    check(
+        "gfx1100",
+        "v_dual_mov_b32 v0, v1 :: $v_dual_add_f32 v3, v2, v4",
+        &[
+            "opX 25:22 = 8 v_dual_mov_b32",
+            "opY 21:17 = 4 v_dual_add_f32",
+        ],
+    );
+}
+
+#[test]
+fn implicit_registers_follow_the_wave_size() {
+    check(
+        "gfx1100",
+        "$v_cmpx_eq_u32 v0, v1",
+        &["Writes `exec_lo` implicitly"],
+    );
+    check(
+        "gfx1100 +wavefrontsize64",
+        "$v_cmp_eq_u32 vcc, v0, v1",
+        &["Writes `vcc`", "implicitly `exec`"],
+    );
+    check(
+        "gfx942",
+        "$s_add_u32 s0, s1, 1",
+        &["Writes `s0` and implicitly `scc`"],
+    );
+}
+
+#[test]
+fn a_branch_shows_its_distance() {
+    check(
+        "gfx942",
+        "top: s_nop 0\n$s_branch top",
+        &["`bf82fffe`", "`top`, -2 words (-8 bytes)"],
+    );
+    check("gfx942", "s_branch $end\nend:", &["`end`, +0 words"]);
+    check("gfx942", "$s_branch elsewhere", &["not known"]);
+}
+
+#[test]
+fn a_guess_is_named() {
+    check(
+        "",
+        "$v_dual_mov_b32 v0, v1 :: v_dual_mov_b32 v1, v2",
+        &["assumes gfx1100 wave32"],
+    );
+    check(
+        "",
+        "$v_dual_mov_b32 v0",
+        &["assumes gfx1100 wave32", "v_dual_mov_b32 vdstX, src0X"],
+    );
+}
+
+#[test]
+fn a_wrong_line_shows_how_to_write_it() {
+    check(
+        "gfx942",
+        "$v_add_f32 v0, v1",
+        &["v_add_f32 vdst, src0, src1 ; VOP2", "`clamp`"],
+    );
+    check("gfx942", "$v_dual_mov_b32 v0", &["It is on GFX11 or later"]);
+    check(
+        "gfx942",
+        "global_load_dwordx2 $v0, v[2:3], off",
+        &["**vdst**", "a VGPR pair", "even"],
+    );
+}
+
+#[test]
+fn an_operand_shows_its_role_and_its_choices() {
+    check(
+        "gfx942",
+        "v_add_f32 v0, $1.0, v1",
+        &["**src0**", "read as f32", "inline constant**, code 242"],
+    );
+    check(
+        "gfx942",
+        "v_add_f32 v0, $1.5, v1",
+        &["literal**", "`3fc00000`"],
+    );
+    check(
+        "gfx942",
+        "v_add_f32 v0, v1, $v2",
+        &["may be a VGPR.", "VOP3 form also takes an SGPR"],
+    );
+    check("gfx942", "v_fmac_f32 $v0, v1, v2", &["read and written"]);
+    check("gfx942", "v_cmp_eq_u32 $vcc, v1, v2", &["· written"]);
+    check("gfx942", "v_cndmask_b32 v0, v1, v2, $vcc", &["· read"]);
+    check(
+        "gfx942",
+        "n = 3\ns_mov_b64 $s[n+1:n+2], 0",
+        &["is `s[4:5]`"],
+    );
+    check(
+        "gfx942",
+        "ds_read_b32 v0, v1 $offset:16",
+        &["**offset**", "16 in bits 15:0"],
+    );
+    check(
+        "gfx942",
+        "s_getreg_b32 s0, $hwreg(HW_REG_MODE)",
+        &["`HW_REG_STATUS`"],
+    );
+}
+
+#[test]
+fn users_text_stays_text() {
+    let line = "s_mov_b32 s0, 1 /*\n```\n[x](y) */ + 99";
+    let text = markdown("gfx942", &format!("${line}")).unwrap();
+    assert_eq!(
+        text.lines()
+            .filter(|line| line.trim_start().starts_with("```"))
+            .count(),
+        2
+    );
+    check(
+        "gfx942",
+        &line.replace(", 1", ", $1"),
+        &["```` 1 /* ``` [x](y) */ + 99 ````"],
+    );
+}
+
+#[test]
+fn comments_and_unknown_words_have_none() {
+    for marked in [
+        "s_nop 0 ; $s_nop",
+        "/*\n$s_nop 0\n*/",
+        "$v_nothing v0",
+        "$top: s_nop 0",
+    ] {
+        assert_eq!(markdown("gfx942", marked), None, "{marked}");
+    }
+}

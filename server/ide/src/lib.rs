@@ -1,0 +1,41 @@
+//! Hover and completion, in plain types. Internal to gcnls; knows no protocol and does no I/O.
+//!
+//! Every offset and range is in bytes from the start of the source. No rule of the instruction set
+//! is repeated here: completion offers what the assembler accepts when it is tried.
+
+mod completion;
+mod cursor;
+mod hover;
+mod markdown;
+
+pub use completion::{Completions, Item, ItemKind, TRIGGER_CHARACTERS, complete};
+pub use hover::{Hover, hover};
+
+#[cfg(test)]
+mod fixture {
+    use gcnls_asm::program::{self, Options, Program};
+    use gcnls_isa::Target;
+
+    /// `gfx1100`, or with features, `gfx1100 +wavefrontsize64`.
+    pub fn target(name: &str) -> Target {
+        let (id, features) = name.split_once(' ').unwrap_or((name, ""));
+        let target: Target = id.parse().unwrap();
+        target.with_features(features).unwrap()
+    }
+
+    /// For no processor if `name` is empty.
+    pub fn assemble(name: &str, source: &str) -> Program {
+        let mut options = Options::default();
+        options
+            .forced
+            .targets
+            .extend((!name.is_empty()).then(|| target(name)));
+        program::assemble(source, &options)
+    }
+
+    /// The program, its source and the place of the `$` that marks the cursor.
+    pub fn at_cursor(name: &str, marked: &str) -> (Program, String, usize) {
+        let source = marked.replacen('$', "", 1);
+        (assemble(name, &source), source, marked.find('$').unwrap())
+    }
+}

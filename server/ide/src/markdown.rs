@@ -1,0 +1,39 @@
+//! Users' text within Markdown.
+
+const LONGEST: usize = 44;
+
+/// The text as one short line. In a code block it must not be the first thing on its line.
+pub fn excerpt(text: &str) -> String {
+    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let printable = |it: char| if it.is_control() { '\u{fffd}' } else { it };
+    let mut shown: String = line.chars().take(LONGEST).map(printable).collect();
+    if line.chars().nth(LONGEST).is_some() {
+        shown.pop();
+        shown.push('…');
+    }
+    shown
+}
+
+/// A code span that the text cannot end.
+pub fn code(text: &str) -> String {
+    let text = excerpt(text);
+    let longest_run = text.split(|it| it != '`').map(str::len).max();
+    match longest_run.unwrap_or(0) {
+        0 => format!("`{text}`"),
+        run => format!("{0} {text} {0}", "`".repeat(run + 1)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_cannot_leave_its_span() {
+        assert_eq!(
+            code("a`` [x](y)\n\n# z\u{1b}"),
+            "``` a`` [x](y) # z\u{fffd} ```"
+        );
+        assert_eq!(excerpt(&"é".repeat(99)).chars().count(), LONGEST);
+    }
+}
