@@ -1,0 +1,10 @@
+//! Inline assembly in host languages. Internal to gcnls; does no I/O.
+//!
+//! A reader for each language finds the statements and says what it can of their operands. The
+//! engine, which knows no host language, checks them with the assembler.
+
+mod statement;
+
+pub use statement::{
+    AsmStatement, Clobber, ClobberList, Dialect, HostOperand, Reach, Template, TemplatePiece,
+};

@@ -1,0 +1,93 @@
+//! What a reader hands to the engine. Every range is in bytes of the host file.
+
+use std::ops::Range;
+
+use gcnls_isa::ProcessorSet;
+
+/// How a template refers to its operands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    /// `asm("...")` with no colon: `%` is plain text.
+    Basic,
+    /// `%0`, `%[name]`, `%c0`, `%=`, `%%`
+    Extended,
+    /// `$0`, `${0:c}`, `${:uid}`, `$$`, in LLVM IR and Triton.
+    Llvm,
+    /// `{}`, `{0}`, `{name}`, `{{`
+    Rust,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct AsmStatement {
+    pub range: Range<usize>,
+    pub dialect: Dialect,
+    pub template: Template,
+    /// In the order in which the template numbers them.
+    pub operands: Vec<HostOperand>,
+    pub clobbers: ClobberList,
+    /// False if a macro, an `#include` or a syntax error may hide operands or clobbers.
+    pub is_complete: bool,
+    pub reach: Reach,
+}
+
+/// The template with its literals joined and its escapes resolved.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Template {
+    pub text: String,
+    /// In order, and covering all of `text`.
+    pub pieces: Vec<TemplatePiece>,
+}
+
+/// A stretch of a template and where it was written. If the two are equally long they correspond
+/// byte for byte; otherwise, as for an escape or a macro, each stands for the whole of the other.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TemplatePiece {
+    pub text: Range<usize>,
+    pub source: Range<usize>,
+    /// The text is a stand-in for something that the reader could not know, such as a macro's
+    /// parameter. It may be any text.
+    pub is_opaque: bool,
+    /// Whether a fix may edit `source`, and if so how a line break is written there.
+    pub line_break: Option<&'static str>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct HostOperand {
+    /// The name of `[name] "v"(x)`.
+    pub name: Option<String>,
+    /// In GCC's notation, whatever the language: `=&v`, `+s`, `n`, `0`, `{v[0:3]}`.
+    pub constraint: String,
+    /// The constraint's own text, without quotes.
+    pub constraint_range: Range<usize>,
+    pub expression: Range<usize>,
+    /// The size of its type, where that is plain.
+    pub bits: Option<u32>,
+    /// Its value, if it is a plain constant.
+    pub value: Option<i64>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ClobberList {
+    pub clobbers: Vec<Clobber>,
+    /// Where one more can be added, and the text that goes before and after its name.
+    pub insertion: Option<(usize, String, String)>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Clobber {
+    /// `scc`, `v0` or `memory`.
+    pub name: String,
+    pub range: Range<usize>,
+}
+
+/// Which compilations see a statement.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Reach {
+    /// The processors for which no conditional rules it out.
+    pub processors: ProcessorSet,
+    /// It is compiled for AMD GPUs alone, so text of another architecture is an error.
+    pub is_only_amdgpu: bool,
+    /// It may never be emitted: it is in a template, under `if constexpr`, in a macro's body, or
+    /// under a condition that is not known.
+    pub is_conditional: bool,
+}
