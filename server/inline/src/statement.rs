@@ -27,6 +27,8 @@ pub struct AsmStatement {
     pub clobbers: ClobberList,
     /// False if a macro, an `#include` or a syntax error may hide operands or clobbers.
     pub is_complete: bool,
+    /// It is marked `volatile` or `sideeffect`, or the language makes it so.
+    pub is_volatile: bool,
     pub reach: Reach,
 }
 
