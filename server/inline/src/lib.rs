@@ -3,7 +3,13 @@
 //! A reader for each language finds the statements and says what it can of their operands. The
 //! engine, which knows no host language, checks them with the assembler.
 
+mod llvm_constraints;
+pub mod llvm_ir;
+pub mod rust;
 mod statement;
+mod template;
+mod tokens;
+pub mod triton;
 
 pub use statement::{
     AsmStatement, Clobber, ClobberList, Dialect, HostOperand, Reach, Template, TemplatePiece,

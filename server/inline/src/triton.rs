@@ -1,0 +1,313 @@
+//! Reads the calls of `tl.inline_asm_elementwise` in Python.
+
+use gcnls_isa::{Mnemonic, ProcessorSet};
+
+use crate::llvm_constraints::{self, is_output};
+use crate::template::{Escape, numeric_escape};
+use crate::tokens::{self, Kind, Token};
+use crate::{AsmStatement, Dialect, HostOperand, Reach, Template};
+
+const FUNCTION: &str = "inline_asm_elementwise";
+const PARAMETERS: [&str; 6] = ["asm", "constraints", "args", "dtype", "is_pure", "pack"];
+
+/// Most such calls hold PTX. Only those with a constraint or an instruction of AMDGPU are read.
+pub fn read(source: &str) -> Vec<AsmStatement> {
+    if !source.contains(FUNCTION) {
+        return Vec::new();
+    }
+    let tokens = tokens::tokenize(source, special_token);
+    let calls = tokens.iter().enumerate();
+    let calls = calls.filter(|(_, token)| token.text == FUNCTION);
+    calls
+        .filter_map(|(at, name)| statement(source, name, tokens.get(at + 1..)?))
+        .collect()
+}
+
+fn statement(source: &str, name: &Token, rest: &[Token]) -> Option<AsmStatement> {
+    let (list, close) = tokens::group(rest)?;
+    let arguments = tokens::split(list, ",");
+    let [asm, constraints, args, dtype, is_pure, pack] = bind(&arguments);
+    let template = string(source, asm?);
+    let constraints = constraints.map(|it| string(source, it));
+    let constraints = constraints.filter(|list| list.pieces.iter().all(|it| !it.is_opaque));
+    let (mut operands, clobbers) = constraints
+        .as_ref()
+        .map(llvm_constraints::read)
+        .unwrap_or_default();
+
+    let has_register = operands.iter().any(|operand| {
+        let letters = operand.constraint.trim_start_matches(['=', '&', '{']);
+        letters.starts_with(['v', 'a'])
+    });
+    let mut words = template
+        .text
+        .split(|it: char| !it.is_alphanumeric() && it != '_');
+    let has_mnemonic = words.any(|word| word.contains('_') && Mnemonic::find(word).is_some());
+    if !has_register && !has_mnemonic || template.pieces.iter().all(|it| it.is_opaque) {
+        return None;
+    }
+
+    let (outputs, inputs) = operands.iter_mut().partition(|it| is_output(it));
+    if let Some(dtype) = dtype {
+        describe_outputs(outputs, dtype, pack.and_then(tokens::integer));
+    }
+    if let Some(args) = args {
+        describe_inputs(inputs, args);
+    }
+    Some(AsmStatement {
+        range: name.start..close.range().end,
+        dialect: Dialect::Llvm,
+        template,
+        operands,
+        clobbers,
+        is_complete: constraints.is_some(),
+        is_volatile: !matches!(is_pure, Some([value]) if value.text == "True"),
+        reach: Reach {
+            processors: ProcessorSet::matching(|_| true),
+            is_only_amdgpu: has_register,
+            // A kernel is compiled when it is called, often under a test of the processor.
+            is_conditional: true,
+        },
+    })
+}
+
+/// The argument for each of [`PARAMETERS`].
+fn bind<'t, 'a>(arguments: &[&'t [Token<'a>]]) -> [Option<&'t [Token<'a>]>; 6] {
+    let mut bound = [None; 6];
+    for (position, &argument) in arguments.iter().enumerate() {
+        let (index, value) = match argument {
+            [star, ..] if star.text == "*" => break,
+            [name, equals, value @ ..] if equals.text == "=" => {
+                (PARAMETERS.iter().position(|it| *it == name.text), value)
+            }
+            _ => (Some(position), argument),
+        };
+        if let Some(slot) = index.and_then(|index| bound.get_mut(index)) {
+            *slot = Some(value);
+        }
+    }
+    bound
+}
+
+fn unbracketed<'t, 'a>(value: &'t [Token<'a>]) -> &'t [Token<'a>] {
+    let whole = tokens::group(value).filter(|(inner, _)| inner.len() + 2 == value.len());
+    whole.map_or(value, |(inner, _)| inner)
+}
+
+/// A tensor may fill several operands. Then each has the whole list as its expression.
+fn describe_inputs(inputs: Vec<&mut HostOperand>, args: &[Token]) {
+    let tensors = tokens::split(unbracketed(args), ",");
+    let is_one_each = tensors.len() == inputs.len();
+    for (index, operand) in inputs.into_iter().enumerate() {
+        let tensor = tensors.get(index).filter(|_| is_one_each);
+        if let Some(range) = tokens::span(tensor.unwrap_or(&args)) {
+            operand.expression = range;
+        }
+    }
+}
+
+/// Each type gives `pack` elements, and those of fewer than 32 bits share registers.
+fn describe_outputs(outputs: Vec<&mut HostOperand>, dtype: &[Token], pack: Option<i64>) {
+    let types = tokens::split(unbracketed(dtype), ",");
+    let registers = types.into_iter().map(|written| {
+        let pack = u32::try_from(pack?)
+            .ok()
+            .filter(|it| (1..=256).contains(it))?;
+        let bits = element_bits(written)?;
+        let sharing = (32 / bits).clamp(1, pack);
+        Some(vec![(written, bits * sharing); (pack / sharing) as usize])
+    });
+    let registers = registers.collect::<Option<Vec<_>>>().map(|it| it.concat());
+    let registers = registers.filter(|it| it.len() == outputs.len());
+    for (index, operand) in outputs.into_iter().enumerate() {
+        let register = registers.as_ref().and_then(|it| it.get(index));
+        operand.bits = register.map(|&(_, bits)| bits);
+        if let Some(range) = tokens::span(register.map_or(dtype, |&(written, _)| written)) {
+            operand.expression = range;
+        }
+    }
+}
+
+fn element_bits(written: &[Token]) -> Option<u32> {
+    let [_, _, name] = written else { return None };
+    let mut kinds = ["int", "uint", "float", "bfloat"].into_iter();
+    let bits = kinds.find_map(|kind| name.text.strip_prefix(kind)?.parse().ok());
+    bits.filter(|bits| matches!(bits, 8 | 16 | 32 | 64))
+}
+
+/// A sum of literals. Any other term is opaque.
+fn string(source: &str, value: &[Token]) -> Template {
+    let mut template = Template::default();
+    for term in tokens::split(unbracketed(value), "+") {
+        let parts = unbracketed(term).iter().filter(|it| it.text != "\\");
+        let literals: Option<Vec<_>> = parts.map(|it| Some((it, Literal::of(it.text)?))).collect();
+        let Some(literals) = literals else {
+            template.push_unknown(tokens::span(term).unwrap_or_default());
+            continue;
+        };
+        for (token, literal) in literals {
+            let start = token.start + literal.prefix.len() + literal.quote.len();
+            let (is_raw, is_format) = (literal.has('r'), literal.has('f'));
+            let line_break = match is_raw {
+                true => (literal.quote.len() == 3).then_some("\n"),
+                false => Some("\\n"),
+            };
+            let content = start..start + literal.length;
+            template.push_literal(source, content, line_break, |rest| match rest.as_bytes() {
+                [b'\r', b'\n', ..] => Some((2, Escape::Character('\n'))),
+                [b'\\', ..] if !is_raw => escape(rest),
+                [b'{', b'{', ..] if is_format => Some((2, Escape::Character('{'))),
+                [b'}', b'}', ..] if is_format => Some((2, Escape::Character('}'))),
+                [b'{', ..] if is_format => Some((field_length(rest), Escape::Opaque)),
+                _ => None,
+            });
+        }
+    }
+    template
+}
+
+/// Of a replacement field in an f-string.
+fn field_length(text: &str) -> usize {
+    let mut depth = 0;
+    let end = text.bytes().position(|byte| {
+        depth += i32::from(byte == b'{') - i32::from(byte == b'}');
+        depth == 0
+    });
+    end.map_or(text.len(), |end| end + 1)
+}
+
+fn escape(text: &str) -> Option<(usize, Escape)> {
+    let character = match text.as_bytes().get(1..)? {
+        [b'\n', ..] => return Some((2, Escape::Nothing)),
+        [b'\r', b'\n', ..] => return Some((3, Escape::Nothing)),
+        [b'x', ..] => return numeric_escape(text, 2, 2, 16),
+        [b'u', ..] => return numeric_escape(text, 2, 4, 16),
+        [b'U', ..] => return numeric_escape(text, 2, 8, 16),
+        [b'N', b'{', ..] => return Some((text.find('}')? + 1, Escape::Opaque)),
+        [b'0'..=b'7', ..] => return (1..=3).rev().find_map(|it| numeric_escape(text, 1, it, 8)),
+        [b'n', ..] => '\n',
+        [b't', ..] => '\t',
+        [b'r', ..] => '\r',
+        [b'f', ..] => '\x0c',
+        [b'v', ..] => '\x0b',
+        [same @ (b'\\' | b'\'' | b'"'), ..] => char::from(*same),
+        _ => return None,
+    };
+    Some((2, Escape::Character(character)))
+}
+
+struct Literal<'a> {
+    prefix: &'a str,
+    quote: &'static str,
+    /// Of what is between the quotes.
+    length: usize,
+}
+
+impl<'a> Literal<'a> {
+    fn of(text: &'a str) -> Option<Literal<'a>> {
+        let letters = text
+            .bytes()
+            .take(2)
+            .take_while(|it| b"rbfuRBFU".contains(it));
+        let (prefix, rest) = text.split_at_checked(letters.count())?;
+        let mut quotes = ["\"\"\"", "'''", "\"", "'"].into_iter();
+        let quote = quotes.find(|quote| rest.starts_with(quote))?;
+        let other_end = if quote.len() == 1 { "\n" } else { quote };
+        let length = tokens::find_unescaped(rest.get(quote.len()..)?, &[quote, other_end]);
+        Some(Literal {
+            prefix,
+            quote,
+            length,
+        })
+    }
+
+    fn has(&self, letter: char) -> bool {
+        self.prefix.contains([letter, letter.to_ascii_uppercase()])
+    }
+}
+
+fn special_token(text: &str) -> Option<(Kind, usize)> {
+    if text.starts_with('#') {
+        return Some((Kind::Comment, tokens::line_length(text)));
+    }
+    let Literal {
+        prefix,
+        quote,
+        length,
+    } = Literal::of(text)?;
+    Some((Kind::Literal, prefix.len() + 2 * quote.len() + length))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tokens::summary::{operands, survives_typing};
+
+    const KERNEL: &str = r#"
+# tl.inline_asm_elementwise("v_nop", "=v", [], tl.int32, True, 1) é
+c, d = tl.inline_asm_elementwise(
+    constraints=("=v,=v,=v,"  # results
+                 "v,s,~{vcc}"),
+    asm="""v_add_f32 $0, $3, $4""", args=[f(a, 1), b],
+    dtype=(tl.float16, tl.float64), is_pure=True, pack=2)
+e = inline_asm_elementwise('v_mov_b32 $0, $1', '=v,v,v', [x], x.dtype, True, 1)
+"#;
+
+    #[test]
+    fn arguments_go_by_keyword_or_position() {
+        let [first, second] = &read(KERNEL)[..] else {
+            panic!("{:?}", read(KERNEL));
+        };
+        let expected = [
+            "=v (tl.float16) 32",
+            "=v (tl.float64) 64",
+            "=v (tl.float64) 64",
+            "v (f(a, 1)) ?",
+            "s (b) ?",
+            "~vcc",
+        ];
+        assert_eq!(operands(KERNEL, first), expected);
+        assert_eq!(&KERNEL[first.operands[4].constraint_range.clone()], "s");
+        let expected = ["=v (x.dtype) ?", "v ([x]) ?", "v ([x]) ?"];
+        assert_eq!(operands(KERNEL, second), expected);
+    }
+
+    #[test]
+    fn every_form_of_string_is_read() {
+        for (written, text, unknown) in [
+            (r#""a\n\tb" 'c\'\x41\101\q'"#, "a\n\tbc'AA\\q", vec![]),
+            ("'''a\r\n'b' \\\r\nc'''", "a\n'b' c", vec![]),
+            (r#"R"a\n\"" u'b'"#, r#"a\n\"b"#, vec![]),
+            ("'a' \\\n 'b'", "ab", vec![]),
+            ("f'a {n:{w}} {{b}}'", "a 0 {b}", vec!["{n:{w}}"]),
+            ("('a ' + str(n + 1) + ' b')", "a 0 b", vec!["str(n + 1)"]),
+        ] {
+            let source = format!("inline_asm_elementwise({written}, '=v')");
+            let template = &read(&source)[0].template;
+            assert_eq!(template.text, text);
+            let opaque = template.pieces.iter().filter(|it| it.is_opaque);
+            let opaque: Vec<_> = opaque.map(|it| &source[it.source.clone()]).collect();
+            assert_eq!(opaque, unknown);
+            survives_typing(&source, read);
+        }
+    }
+
+    #[test]
+    fn ptx_and_computed_templates_are_left_alone() {
+        for arguments in [
+            "'ex2.approx.f32 $0, $1;', '=f,f'",
+            "'mov.u32 $0, %smid;', '=r'",
+            "'v_mov_b32 $0, %d' % n, '=v'",
+            "ASM, '=v'",
+        ] {
+            assert_eq!(read(&format!("inline_asm_elementwise({arguments})")), []);
+        }
+        let hidden = read("inline_asm_elementwise('s_nop 0', constraints)");
+        assert!(!hidden[0].is_complete);
+    }
+
+    #[test]
+    fn unfinished_text_is_harmless() {
+        survives_typing(KERNEL, read);
+    }
+}
