@@ -1,0 +1,175 @@
+//! `gcnls asm`.
+
+use std::fmt::Write;
+use std::path::Path;
+
+use gcnls_asm::program::PlacedInstruction;
+use gcnls_syntax::parse_line;
+use same_file::Handle;
+use serde::Serialize;
+
+use super::args::{Format, Options};
+use super::terminal::{Output, complain, visible};
+use super::{Outcome, Status, input, json, render};
+use crate::analysis::Analysis;
+use crate::config::ConfigFiles;
+use crate::files;
+use crate::text::Text;
+
+pub fn run(path: &Path, out: Option<&Path>, options: &Options, output: &mut Output) -> Outcome {
+    let context = options.context()?;
+    if let Some(out) = out {
+        refuse_bad_output(path, out)?;
+    }
+    let name = input::name(path);
+    let source = input::read(path)?;
+    let analysis = input::analyse(path, source.text, &context, &ConfigFiles::default())?;
+    let program = &analysis.program;
+    match program.choice.targets.len() {
+        0 => {
+            return Err(format!(
+                "{name}: the processor is not known; give one, as in `--target gfx942`"
+            ));
+        }
+        1 => {}
+        _ => {
+            let names = analysis.target_names().join(", ");
+            return Err(format!(
+                "{name}: asm needs one processor; choose with --target among {names}"
+            ));
+        }
+    }
+
+    let status = if program.has_errors() {
+        Status::ErrorsFound
+    } else {
+        Status::Clean
+    };
+    let obstacle = out.and_then(|_| obstacle_to_writing(&analysis, source.lossy));
+    if let Some(out) = out.filter(|_| obstacle.is_none()) {
+        let written = files::write_whole(out, &program.text);
+        written.map_err(|error| format!("cannot write {}: {error}", out.display()))?;
+    }
+    list(&name, &analysis, options.format, output);
+    let Some((out, obstacle)) = out.zip(obstacle) else {
+        return Ok(status);
+    };
+    output.flush();
+    complain(format!("{} was not written: {obstacle}", out.display()));
+    Ok(if status == Status::Clean {
+        Status::Failed
+    } else {
+        status
+    })
+}
+
+fn refuse_bad_output(path: &Path, out: &Path) -> Result<(), String> {
+    if input::is_stdin(out) {
+        return Err("-o takes a file; standard output carries the listing".to_owned());
+    }
+    // Only a regular file is compared, because opening a pipe may block.
+    let of_file = |path: &Path| {
+        path.is_file()
+            .then(|| Handle::from_path(path).ok())
+            .flatten()
+    };
+    let source = if input::is_stdin(path) {
+        Handle::stdin().ok()
+    } else {
+        of_file(path)
+    };
+    if source.is_some() && source == of_file(out) {
+        return Err(format!(
+            "{} is the input; give -o another name",
+            out.display()
+        ));
+    }
+    Ok(())
+}
+
+/// Why the section's bytes might not be the assembler's.
+fn obstacle_to_writing(analysis: &Analysis, lossy: bool) -> Option<String> {
+    if analysis.program.has_errors() {
+        return Some("the source has errors".to_owned());
+    }
+    if !analysis.program.complete {
+        return Some("part of the source was not evaluated".to_owned());
+    }
+    let line = lossy.then(|| undecoded_string(&analysis.text)).flatten()?;
+    Some(format!(
+        "line {} has a string that is not UTF-8; use escapes such as \\xe9",
+        line + 1
+    ))
+}
+
+/// The first line on which bytes lost in decoding come after a quote and outside the comment.
+fn undecoded_string(text: &Text) -> Option<usize> {
+    let lost = text.as_str().match_indices(char::REPLACEMENT_CHARACTER);
+    let mut lines: Vec<_> = lost.map(|(offset, _)| text.line_at(offset)).collect();
+    lines.dedup();
+    lines.into_iter().find(|&number| {
+        let line = parse_line(text.line(number));
+        let code = line
+            .comment
+            .and_then(|it| line.text.get(..it.range().start))
+            .unwrap_or(line.text);
+        let quoted = code.split_once(['"', '\'']).unwrap_or_default().1;
+        line.statement.is_some() && quoted.contains(char::REPLACEMENT_CHARACTER)
+    })
+}
+
+/// Instructions and diagnostics, in the order of the source.
+fn list(name: &str, analysis: &Analysis, format: Format, output: &mut Output) {
+    let mut diagnostics = analysis.program.diagnostics.iter().peekable();
+    for instruction in &analysis.program.instructions {
+        while let Some(earlier) = diagnostics.next_if(|it| it.range.start < instruction.range.start)
+        {
+            output.line(render(format, name, analysis, earlier));
+        }
+        output.line(match format {
+            Format::Human => row(instruction, &analysis.text),
+            Format::Json => record(instruction, &analysis.text),
+        });
+    }
+    diagnostics.for_each(|diagnostic| output.line(render(format, name, analysis, diagnostic)));
+}
+
+fn hex<'a>(bytes: impl Iterator<Item = &'a u8>) -> String {
+    bytes.fold(String::new(), |mut hex, byte| {
+        let _ = write!(hex, "{byte:02x}");
+        hex
+    })
+}
+
+fn row(instruction: &PlacedInstruction, text: &Text) -> String {
+    let words: Vec<_> = instruction
+        .bytes()
+        .chunks(4)
+        .map(|word| hex(word.iter().rev()))
+        .collect();
+    let source = visible(
+        text.as_str()
+            .get(instruction.range.clone())
+            .unwrap_or_default(),
+    );
+    format!(
+        "{:06x}  {:26}  {source}",
+        instruction.offset,
+        words.join(" ")
+    )
+}
+
+#[derive(Serialize)]
+struct InstructionRecord {
+    line: usize,
+    offset: u64,
+    bytes: String,
+}
+
+fn record(instruction: &PlacedInstruction, text: &Text) -> String {
+    json::record(&InstructionRecord {
+        line: text.line_at(instruction.range.start) + 1,
+        offset: instruction.offset,
+        bytes: hex(instruction.bytes().iter()),
+    })
+}

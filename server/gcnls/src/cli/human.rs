@@ -1,0 +1,96 @@
+//! Diagnostics for people: the source, with carets.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
+use gcnls_asm::Severity;
+use gcnls_asm::program::Diagnostic;
+
+use super::terminal::{visible, wants_colour};
+use crate::text::{Text, Unit};
+
+/// A line longer than this is named but not shown.
+const MAX_SHOWN_BYTES: usize = 4096;
+
+static RENDERER: LazyLock<Renderer> = LazyLock::new(|| {
+    if wants_colour() {
+        Renderer::styled()
+    } else {
+        Renderer::plain()
+    }
+});
+
+struct Mark<'a> {
+    kind: AnnotationKind,
+    range: &'a Range<usize>,
+    label: Option<&'a str>,
+}
+
+pub fn diagnostic(file: &str, text: &Text, diagnostic: &Diagnostic) -> String {
+    let level = match diagnostic.severity {
+        Severity::Error => Level::ERROR,
+        Severity::Warning => Level::WARNING,
+        Severity::Info => Level::INFO,
+        Severity::Hint => Level::NOTE.with_name("hint"),
+    };
+    let mut marks = vec![Mark {
+        kind: AnnotationKind::Primary,
+        range: &diagnostic.range,
+        label: None,
+    }];
+    for (range, label) in &diagnostic.related {
+        marks.push(Mark {
+            kind: AnnotationKind::Context,
+            range,
+            label: Some(label),
+        });
+    }
+    let line_of = |mark: &Mark| text.line_at(mark.range.start);
+    let primary_line = text.line_at(diagnostic.range.start);
+    marks.sort_by_key(|mark| (line_of(mark) != primary_line, line_of(mark)));
+    let lines = marks.chunk_by(|a, b| line_of(a) == line_of(b));
+
+    let group = Group::with_title(
+        level
+            .primary_title(visible(&diagnostic.message))
+            .id(diagnostic.rule.code),
+    )
+    .elements(lines.map(|marks| excerpt(file, text, marks)))
+    .elements(
+        diagnostic
+            .help
+            .as_deref()
+            .map(|it| Level::HELP.message(visible(it))),
+    );
+    RENDERER.render(&[group]) + "\n"
+}
+
+/// The line that `marks` start on. A mark that runs on to later lines is cut short.
+fn excerpt(file: &str, text: &Text, marks: &[Mark]) -> Element<'static> {
+    let first = text.place(marks.first().map_or(0, |it| it.range.start), Unit::Char);
+    if text.line(first.line).len() > MAX_SHOWN_BYTES {
+        return Origin::path(visible(file))
+            .line(first.line + 1)
+            .char_column(first.column + 1)
+            .into();
+    }
+    let shown = visible(text.line(first.line));
+    let line_end = text.line_range(first.line).end;
+    let in_shown = |offset: usize| {
+        let column = text.place(offset.min(line_end), Unit::Char).column;
+        shown
+            .char_indices()
+            .nth(column)
+            .map_or(shown.len(), |(at, _)| at)
+    };
+    let annotations = marks.iter().map(|mark| {
+        mark.kind
+            .span(in_shown(mark.range.start)..in_shown(mark.range.end))
+            .label(mark.label.map(visible))
+    });
+    let snippet = Snippet::source(shown.clone())
+        .path(visible(file))
+        .line_start(first.line + 1);
+    snippet.annotations(annotations).into()
+}

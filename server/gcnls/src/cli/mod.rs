@@ -1,0 +1,77 @@
+//! The command line.
+
+mod args;
+mod asm;
+mod check;
+mod explain;
+mod human;
+mod input;
+mod json;
+mod targets;
+mod terminal;
+
+use std::process::ExitCode;
+
+use args::{Args, Command, Format};
+use clap::Parser;
+use gcnls_asm::program::Diagnostic;
+use terminal::{Output, complain};
+
+use crate::analysis::Analysis;
+
+/// The exit code.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Clean = 0,
+    ErrorsFound = 1,
+    Failed = 2,
+}
+
+/// The error is the one line that says why the command could not do its job.
+type Outcome = Result<Status, String>;
+
+pub fn run() -> ExitCode {
+    let outcome = match Args::parse().command {
+        None => return crate::lsp::serve(),
+        Some(command) => on_pool(command),
+    };
+    let status = outcome.unwrap_or_else(|message| {
+        complain(message);
+        Status::Failed
+    });
+    ExitCode::from(status as u8)
+}
+
+fn on_pool(command: Command) -> Outcome {
+    let pool = rayon::ThreadPoolBuilder::new()
+        .stack_size(crate::STACK_BYTES)
+        .build();
+    pool.map_err(|error| format!("cannot start threads: {error}"))?
+        .install(|| {
+            let mut output = Output::new();
+            let outcome = match command {
+                Command::Check { paths, options } => check::run(&paths, &options, &mut output),
+                Command::Asm { file, out, options } => {
+                    asm::run(&file, out.as_deref(), &options, &mut output)
+                }
+                Command::Explain { what } => explain::run(&what, &mut output),
+                Command::Targets { format } => targets::run(format, &mut output),
+            };
+            output
+                .finish()
+                .map_err(|error| format!("cannot write the output: {error}"))?;
+            outcome
+        })
+}
+
+fn render(format: Format, file: &str, analysis: &Analysis, diagnostic: &Diagnostic) -> String {
+    match format {
+        Format::Human => human::diagnostic(file, &analysis.text, diagnostic),
+        Format::Json => json::diagnostic(file, analysis, diagnostic),
+    }
+}
+
+/// `1 error`, `2 errors`.
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,65 @@
+//! Quick fixes.
+
+use gcnls_asm::program::SourceFix;
+use tower_lsp_server::ls_types::{
+    CodeAction, CodeActionKind, CodeActionOrCommand, DocumentChanges, OneOf,
+    OptionalVersionedTextDocumentIdentifier, Range, TextDocumentEdit, TextEdit, WorkspaceEdit,
+};
+
+use super::diagnostics;
+use super::pages::Pages;
+use super::snapshot::Snapshot;
+
+/// More than a menu can show, for when the whole file is selected.
+const MAX_ACTIONS: usize = 100;
+
+/// The fixes of findings that touch `range`. With `versioned`, the client refuses one that comes
+/// too late for the text.
+pub fn fixes(
+    snapshot: &Snapshot,
+    range: Range,
+    versioned: bool,
+    pages: &Pages,
+) -> Vec<CodeActionOrCommand> {
+    let (start, end) = (snapshot.offset(range.start), snapshot.offset(range.end));
+    let mut offered = Vec::new();
+    let mut actions = Vec::new();
+    for diagnostic in &snapshot.analysis.program.diagnostics {
+        let bytes = &diagnostic.range;
+        if let Some(fix) = &diagnostic.fix
+            && bytes.start <= end
+            && start <= bytes.end
+            && actions.len() < MAX_ACTIONS
+            && !offered.contains(&fix)
+        {
+            offered.push(fix);
+            actions.push(CodeActionOrCommand::CodeAction(CodeAction {
+                title: fix.title.clone(),
+                kind: Some(CodeActionKind::QUICKFIX),
+                diagnostics: Some(vec![diagnostics::of_finding(snapshot, diagnostic, pages)]),
+                edit: Some(workspace_edit(snapshot, fix, versioned)),
+                ..CodeAction::default()
+            }));
+        }
+    }
+    actions
+}
+
+fn workspace_edit(snapshot: &Snapshot, fix: &SourceFix, versioned: bool) -> WorkspaceEdit {
+    let uri = snapshot.uri.clone();
+    let edits = fix
+        .edits
+        .iter()
+        .map(|it| TextEdit::new(snapshot.range(it.range.clone()), it.text.clone()));
+    if !versioned {
+        return WorkspaceEdit::new([(uri, edits.collect())].into());
+    }
+    let edit = TextDocumentEdit {
+        text_document: OptionalVersionedTextDocumentIdentifier::new(uri, snapshot.version),
+        edits: edits.map(OneOf::Left).collect(),
+    };
+    WorkspaceEdit {
+        document_changes: Some(DocumentChanges::Edits(vec![edit])),
+        ..WorkspaceEdit::default()
+    }
+}

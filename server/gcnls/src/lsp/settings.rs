@@ -1,0 +1,32 @@
+//! The editor's settings.
+
+use gcnls_asm::program::TargetSettings;
+use serde_json::Value;
+
+use crate::config::{parse_wave, validate};
+
+/// Reads `{target, wave, mattr}`. A key that is missing, null or empty is not set.
+pub fn parse(settings: &Value) -> Result<TargetSettings, String> {
+    let text = |key: &str| match &settings[key] {
+        Value::Null => None,
+        Value::String(text) => Some(text.trim().to_owned()).filter(|it| !it.is_empty()),
+        other => Some(other.to_string()),
+    };
+    let target = text("target").map(|name| name.parse()).transpose();
+    let target = target.map_err(|error| format!("the setting gcnls.target: {error}"))?;
+    let wave = text("wave")
+        .filter(|it| it != "default")
+        .map(|it| parse_wave(&it))
+        .transpose();
+    let wave = wave.map_err(|error| format!("the setting gcnls.wave: {error}"))?;
+    let features = TargetSettings {
+        features: text("mattr"),
+        ..TargetSettings::default()
+    };
+    validate(&features).map_err(|error| format!("the setting gcnls.mattr: {error}"))?;
+    Ok(TargetSettings {
+        targets: target.into_iter().collect(),
+        wave,
+        ..features
+    })
+}

@@ -1,0 +1,133 @@
+//! Source text, and the ways of naming a place in it.
+
+use std::ops::Range;
+
+/// Text with an index of its lines, which end at LF, CRLF or CR.
+pub struct Text {
+    content: String,
+    line_starts: Vec<usize>,
+}
+
+/// What a column counts: characters on the command line, UTF-16 code units in the protocol.
+#[derive(Clone, Copy)]
+pub enum Unit {
+    Char,
+    Utf16,
+}
+
+impl Unit {
+    fn width(self, character: char) -> usize {
+        match self {
+            Unit::Char => 1,
+            Unit::Utf16 => character.len_utf16(),
+        }
+    }
+}
+
+/// A line and a column, both from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Place {
+    pub line: usize,
+    pub column: usize,
+}
+
+impl Text {
+    pub fn new(content: String) -> Text {
+        let bytes = content.as_bytes();
+        let ends_line = |at: &usize| match bytes[*at] {
+            b'\n' => true,
+            b'\r' => bytes.get(at + 1) != Some(&b'\n'),
+            _ => false,
+        };
+        let later_starts = (0..bytes.len()).filter(ends_line).map(|at| at + 1);
+        let line_starts = std::iter::once(0).chain(later_starts).collect();
+        Text {
+            content,
+            line_starts,
+        }
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.content
+    }
+
+    pub fn line_at(&self, offset: usize) -> usize {
+        self.line_starts.partition_point(|&start| start <= offset) - 1
+    }
+
+    /// The bytes of a line without its ending; empty, at the end of the text, past the last line.
+    pub fn line_range(&self, line: usize) -> Range<usize> {
+        let start_of = |line| {
+            self.line_starts
+                .get(line)
+                .copied()
+                .unwrap_or(self.content.len())
+        };
+        let start = start_of(line);
+        let with_ending = &self.content[start..start_of(line.saturating_add(1))];
+        start..start + with_ending.trim_end_matches(['\r', '\n']).len()
+    }
+
+    pub fn line(&self, line: usize) -> &str {
+        &self.content[self.line_range(line)]
+    }
+
+    pub fn place(&self, offset: usize, unit: Unit) -> Place {
+        let line = self.line_at(offset);
+        let within = offset - self.line_range(line).start;
+        let before = self
+            .line(line)
+            .char_indices()
+            .take_while(|&(at, _)| at < within);
+        let column = before.map(|(_, character)| unit.width(character)).sum();
+        Place { line, column }
+    }
+
+    /// A column past the end of its line means that end.
+    pub fn offset(&self, place: Place, unit: Unit) -> usize {
+        let range = self.line_range(place.line);
+        let mut column = 0;
+        let found = self
+            .line(place.line)
+            .char_indices()
+            .find(|&(_, character)| {
+                column += unit.width(character);
+                column > place.column
+            });
+        found.map_or(range.end, |(at, _)| range.start + at)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn place(line: usize, column: usize) -> Place {
+        Place { line, column }
+    }
+
+    #[test]
+    fn lines_end_at_lf_crlf_and_cr_only() {
+        let text = Text::new("a\nb\r\nc\rd\u{c}e\u{2028}f\n".into());
+        let lines: Vec<_> = (0..6).map(|line| text.line(line)).collect();
+        assert_eq!(lines, ["a", "b", "c", "d\u{c}e\u{2028}f", "", ""]);
+    }
+
+    #[test]
+    fn columns_count_the_unit_asked_for() {
+        let text = Text::new("\n\té😀x".into());
+        assert_eq!(text.place(8, Unit::Char), place(1, 3));
+        assert_eq!(text.place(8, Unit::Utf16), place(1, 4));
+        assert_eq!(text.offset(place(1, 3), Unit::Char), 8);
+        assert_eq!(text.offset(place(1, 4), Unit::Utf16), 8);
+    }
+
+    #[test]
+    fn places_out_of_range_are_clamped() {
+        let text = Text::new("😀\r\nb".into());
+        assert_eq!(text.offset(place(0, 1), Unit::Utf16), 0);
+        assert_eq!(text.offset(place(0, 99), Unit::Utf16), 4);
+        assert_eq!(text.offset(place(usize::MAX, 0), Unit::Utf16), 7);
+        assert_eq!(text.place(99, Unit::Char), place(1, 1));
+    }
+}

@@ -1,0 +1,9 @@
+//! Tests that drive the real binary, as a command and as a language server.
+
+mod asm;
+mod check;
+mod configuration;
+mod lookup;
+mod server;
+mod server_configuration;
+mod support;

@@ -1,0 +1,184 @@
+//! A small language client.
+
+use std::collections::VecDeque;
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, ChildStdin, Stdio};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tower_lsp_server::ls_types::Uri;
+
+use super::Project;
+
+/// Only turns a hang into a failure.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+pub struct Client<'a> {
+    project: &'a Project,
+    server: Child,
+    input: Option<ChildStdin>,
+    incoming: Receiver<Value>,
+    /// Messages that came while another was awaited.
+    unread: VecDeque<Value>,
+    last_id: u64,
+    pub capabilities: Value,
+}
+
+/// A range of lines and UTF-16 columns, from 0.
+pub fn range(start: (u32, u32), end: (u32, u32)) -> Value {
+    json!({
+        "start": { "line": start.0, "character": start.1 },
+        "end": { "line": end.0, "character": end.1 },
+    })
+}
+
+fn read_message(reader: &mut impl BufRead) -> Option<Value> {
+    let mut headers = reader.by_ref().lines().map_while(Result::ok);
+    let length = headers
+        .next()?
+        .strip_prefix("Content-Length: ")?
+        .parse()
+        .ok()?;
+    headers.find(String::is_empty)?;
+    let mut body = vec![0; length];
+    reader.read_exact(&mut body).ok()?;
+    serde_json::from_slice(&body).ok()
+}
+
+impl<'a> Client<'a> {
+    /// Starts a server with these `initializationOptions`.
+    pub fn start(project: &'a Project, options: Value) -> Client<'a> {
+        Client::start_with(project, options, json!({}))
+    }
+
+    pub fn start_with(project: &'a Project, options: Value, capabilities: Value) -> Client<'a> {
+        let mut server = project
+            .command("--stdio")
+            .stderr(Stdio::inherit())
+            .spawn()
+            .unwrap();
+        let mut output = BufReader::new(server.stdout.take().unwrap());
+        let (sender, incoming) = channel();
+        std::thread::spawn(move || {
+            std::iter::from_fn(|| read_message(&mut output)).try_for_each(|it| sender.send(it))
+        });
+        let mut client = Client {
+            project,
+            input: server.stdin.take(),
+            server,
+            incoming,
+            unread: VecDeque::new(),
+            last_id: 0,
+            capabilities: Value::Null,
+        };
+        let params = json!({ "capabilities": capabilities, "initializationOptions": options });
+        client.capabilities = client.request("initialize", params)["capabilities"].take();
+        client.notify("initialized", json!({}));
+        client
+    }
+
+    /// The URI of a file in the project. A name with a scheme is a URI already.
+    pub fn uri(&self, name: &str) -> String {
+        if name.contains(':') {
+            return name.to_owned();
+        }
+        Uri::from_file_path(self.project.path(name))
+            .unwrap()
+            .as_str()
+            .to_owned()
+    }
+
+    fn send(&mut self, mut message: Value, params: Value) {
+        message["jsonrpc"] = json!("2.0");
+        if !params.is_null() {
+            message["params"] = params;
+        }
+        let body = message.to_string();
+        let framed = format!("Content-Length: {}\r\n\r\n{body}", body.len());
+        self.input
+            .as_mut()
+            .unwrap()
+            .write_all(framed.as_bytes())
+            .unwrap();
+    }
+
+    pub fn notify(&mut self, method: &str, params: Value) {
+        self.send(json!({ "method": method }), params);
+    }
+
+    /// The result of a request that has to succeed.
+    pub fn request(&mut self, method: &str, params: Value) -> Value {
+        self.last_id += 1;
+        let id = self.last_id;
+        self.send(json!({ "id": id, "method": method }), params);
+        let mut reply = self.wait_for(|it| it["id"] == id && it["method"].is_null());
+        assert!(reply["error"].is_null(), "{reply}");
+        reply["result"].take()
+    }
+
+    pub fn wait_for(&mut self, wanted: impl Fn(&Value) -> bool) -> Value {
+        loop {
+            if let Some(at) = self.unread.iter().position(&wanted) {
+                return self.unread.remove(at).unwrap();
+            }
+            self.unread
+                .push_back(self.incoming.recv_timeout(PATIENCE).unwrap());
+        }
+    }
+
+    /// The parameters of the next `publishDiagnostics` for a document.
+    pub fn published(&mut self, name: &str) -> Value {
+        let uri = self.uri(name);
+        let method = "textDocument/publishDiagnostics";
+        self.wait_for(|it| it["method"] == method && it["params"]["uri"] == uri)["params"].take()
+    }
+
+    /// The next diagnostics for a document, which have to be for `version`.
+    pub fn diagnostics(&mut self, name: &str, version: i32) -> Vec<Value> {
+        let published = self.published(name);
+        assert_eq!(published["version"], version);
+        published["diagnostics"].as_array().unwrap().clone()
+    }
+
+    /// Opens a document as version 1 and gives its diagnostics.
+    pub fn open(&mut self, name: &str, text: &str) -> Vec<Value> {
+        let document = json!({ "uri": self.uri(name), "languageId": "amdgpu-asm", "version": 1, "text": text });
+        self.notify("textDocument/didOpen", json!({ "textDocument": document }));
+        self.diagnostics(name, 1)
+    }
+
+    pub fn edit(&mut self, name: &str, version: i32, changes: Value) {
+        let document = json!({ "uri": self.uri(name), "version": version });
+        self.notify(
+            "textDocument/didChange",
+            json!({ "textDocument": document, "contentChanges": changes }),
+        );
+    }
+
+    pub fn document_target(&mut self, name: &str) -> Value {
+        self.request("gcnls/documentTarget", json!({ "uri": self.uri(name) }))
+    }
+
+    pub fn hang_up(&mut self) {
+        self.input = None;
+    }
+
+    /// Waits for the server to end by itself.
+    pub fn exit_code(&mut self) -> Option<i32> {
+        loop {
+            match self.incoming.recv_timeout(PATIENCE) {
+                Ok(_) => {}
+                Err(RecvTimeoutError::Timeout) => panic!("the server is still running"),
+                Err(RecvTimeoutError::Disconnected) => return self.server.wait().unwrap().code(),
+            }
+        }
+    }
+}
+
+impl Drop for Client<'_> {
+    fn drop(&mut self) {
+        let _ = self.server.kill();
+        let _ = self.server.wait();
+    }
+}
