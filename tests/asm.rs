@@ -81,6 +81,7 @@ fn options_reach_the_assembler() {
 #[test]
 fn it_needs_exactly_one_processor() {
     pipe("asm -", "s_endpgm").assert_refused("--target");
+    pipe("asm -", "; gcnls: target=gfx9999").assert_refused(":1: unknown processor `gfx9999`");
     pipe("asm --target gfx900 --target gfx1100 -", "s_endpgm").assert_refused("gfx900, gfx1100");
 }
 

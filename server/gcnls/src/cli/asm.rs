@@ -26,11 +26,7 @@ pub fn run(path: &Path, out: Option<&Path>, options: &Options, output: &mut Outp
     let analysis = input::analyse(path, source.text, &context, &ConfigFiles::default())?;
     let program = &analysis.program;
     match program.choice.targets.len() {
-        0 => {
-            return Err(format!(
-                "{name}: the processor is not known; give one, as in `--target gfx942`"
-            ));
-        }
+        0 => return Err(why_no_processor(&name, &analysis)),
         1 => {}
         _ => {
             let names = analysis.target_names().join(", ");
@@ -61,6 +57,18 @@ pub fn run(path: &Path, out: Option<&Path>, options: &Options, output: &mut Outp
     } else {
         status
     })
+}
+
+/// The file may have named one wrongly.
+fn why_no_processor(name: &str, analysis: &Analysis) -> String {
+    let mut diagnostics = analysis.program.diagnostics.iter();
+    match diagnostics.find(|it| it.rule.code == "invalid-target") {
+        Some(wrong) => {
+            let line = analysis.text.line_at(wrong.range.start) + 1;
+            format!("{name}:{line}: {}", wrong.message)
+        }
+        None => format!("{name}: the processor is not known; give one, as in `--target gfx942`"),
+    }
 }
 
 fn refuse_bad_output(path: &Path, out: &Path) -> Result<(), String> {
