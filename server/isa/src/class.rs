@@ -182,6 +182,12 @@ impl Class {
         case.map_or(&Accepts::NOTHING, |(_, accepts)| accepts)
     }
 
+    pub fn is_scalar(&self) -> bool {
+        self.cases()
+            .iter()
+            .all(|(_, accepts)| accepts.widths[..2] == [0; 2] && !accepts.halves)
+    }
+
     /// Whether it holds one bit for each lane, so that its size follows the wave's.
     pub fn is_lane_mask(&self) -> bool {
         self.cases().iter().any(|(place, _)| place.wave.is_some())

@@ -49,7 +49,8 @@ impl ProcessorSet {
     }
 
     /// The members of one generation: `gfx103x` for a whole family, else their names.
-    fn name_some(self, generation: &[&Processor], parts: &mut Vec<String>) {
+    fn names(self, generation: &[&Processor]) -> Vec<String> {
+        let mut parts = Vec::new();
         let family = |processor: &Processor| processor.name().get(..processor.name().len() - 1);
         for relatives in generation.chunk_by(|a, b| family(a) == family(b)) {
             let members = relatives
@@ -65,6 +66,7 @@ impl ProcessorSet {
                 _ => parts.extend(names),
             }
         }
+        parts
     }
 }
 
@@ -100,7 +102,16 @@ impl fmt::Display for ProcessorSet {
         for run in generations.chunk_by(|a, b| whole(a) && whole(b)) {
             let (first, last) = (number(run.first()), number(run.last()));
             match run {
-                [generation] if !whole(generation) => self.name_some(generation, &mut parts),
+                [generation] if !whole(generation) => {
+                    let (members, others) = (
+                        self.names(generation),
+                        ProcessorSet(!self.0).names(generation),
+                    );
+                    match members.len() > 2 * others.len() {
+                        true => parts.push(format!("GFX{first} (except {})", others.join(", "))),
+                        false => parts.extend(members),
+                    }
+                }
                 [_] => parts.push(format!("GFX{first}")),
                 _ if (first, last) == (oldest, newest) => parts.push("every processor".to_owned()),
                 _ if last == newest => parts.push(format!("GFX{first} or later")),
@@ -142,6 +153,10 @@ mod tests {
                 "gfx90a, gfx942, gfx950 and gfx125x",
             ),
             ("gfx1030..gfx1103", "gfx103x and gfx110x"),
+            (
+                "gfx900..gfx909,gfx90c",
+                "GFX9 (except gfx90a, gfx942, gfx950)",
+            ),
             ("gfx9-generic", "gfx9-generic"),
         ] {
             assert_eq!(ProcessorSet::parse(set).unwrap().to_string(), words);

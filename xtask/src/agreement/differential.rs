@@ -27,7 +27,7 @@ fn meets_llvm_fault(line: &str, target: Target) -> bool {
     let names_source = Special::find(last).is_some_and(|special| special != Special::M0);
     (line.starts_with("s_") && line.contains("barrier") && names_source)
         || (line.starts_with("v_dual_") && line.contains("lds_direct"))
-        || (line.contains("v_dual_dot2acc") && target.has(Feature::Gfx1250))
+        || (line.contains("v_dual_dot2acc_f32_bf16") && target.has(Feature::Gfx1250))
 }
 
 /// Lines for random forms, half of them with a slip, and a few written for other processors.

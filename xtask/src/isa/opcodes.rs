@@ -89,6 +89,8 @@ const LISTED_TRAITS: &[(&str, &str, &[&str])] = &[
     ("any-alignment", "DS_READ_B96_TR_B6 DS_LOAD_TR6_B96 GLOBAL_LOAD_TR6_B96", &[""]),
     ("neg-for-blgp", "V_MFMA_F64_", &["_gfx940_acd", "_gfx940_vcd"]),
     ("null-only", "S_WAITCNT_EXPCNT S_WAITCNT_LGKMCNT S_WAITCNT_VMCNT S_WAITCNT_VSCNT", &["_gfx11"]),
+    ("prefers-long", "V_DUAL_DOT2C_F32_BF16", &["_e96_gfx1250"]),
+    ("unchecked-banks", "V_DUAL_", &["_X_DOT2C_F32_BF16_e32_e96_gfx1250"]),
     ("whole-destination", "V_MAC_F", &["_sdwa_vi"]),
 ];
 

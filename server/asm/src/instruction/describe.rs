@@ -131,6 +131,20 @@ pub fn slot_alternatives(slot: &Slot, target: Target) -> Vec<String> {
     }
 }
 
+/// Everything that may stand in one or another of some slots, as a phrase.
+pub fn any_of<'a>(slots: impl Iterator<Item = &'a Slot>, target: Target) -> String {
+    let kinds: Vec<_> = slots
+        .flat_map(|slot| slot_alternatives(slot, target))
+        .collect();
+    let is_covered = |kind: &str| {
+        let wider = kind
+            .strip_suffix(" below v128")
+            .or((kind == "an inline constant").then_some("a constant"));
+        wider.is_some_and(|wider| kinds.iter().any(|kind| kind == wider))
+    };
+    list(kinds.iter().filter(|kind| !is_covered(kind)), "or")
+}
+
 /// The inline constants, as a phrase.
 pub fn inline_constants(kind: Option<InlineKind>, target: Target) -> String {
     let has_inverse =
@@ -144,9 +158,11 @@ pub fn inline_constants(kind: Option<InlineKind>, target: Target) -> String {
 /// The name by which messages call an operand.
 pub fn role(slot: &Slot) -> &'static str {
     match (slot.role, slot.syntax) {
-        (Role::Word, Syntax::Word("off")) => "the unused address",
+        (Role::Word, Syntax::Word("off")) => "the address",
         (Role::Word, Syntax::Word(word)) if word.starts_with("v_dual_") => "the second instruction",
         (Role::Implied, _) => "the implied source",
+        // LLVM calls the SGPR that `v_readlane` writes after the field that holds it.
+        (Role::Vdst, Syntax::Value(class)) if class.is_scalar() => "sdst",
         (Role::Imm, _) => "the literal",
         (_, Syntax::Branch) => "the branch target",
         (Role::Tgt, _) => "the export target",
@@ -165,6 +181,7 @@ pub fn placeholder(slot: &Slot, target: Target) -> String {
     let only = Special::all().find(|special| class.on(target).takes_special(*special));
     match only {
         Some(special) if slot.field.runs().is_empty() => special.name().to_owned(),
+        _ if slot.role == Role::Vdst => role(slot).to_owned(),
         _ => slot.name.to_owned(),
     }
 }
@@ -176,7 +193,7 @@ pub fn usage(form: &Form, target: Target) -> String {
     for slot in form
         .slots
         .iter()
-        .filter(|slot| !slot.optional || slot.syntax == Syntax::SmemOffset && !slot.is_modifier())
+        .filter(|slot| !slot.optional || slot.syntax == Syntax::SmemOffset)
     {
         let text = placeholder(slot, target);
         line += match text.as_str() {

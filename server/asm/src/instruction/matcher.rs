@@ -1,7 +1,7 @@
 //! Finds the forms whose slots take an instruction's operands.
 
 use gcnls_isa::{
-    Accepts, Form, Format, Mnemonic, Register, Role, Slot, Suffix, Syntax, Target, Wrapper,
+    Accepts, Form, Format, Mnemonic, Register, Role, Slot, Suffix, Syntax, Target, Trait, Wrapper,
 };
 use gcnls_syntax::{Name, OperandKind, Span};
 
@@ -78,7 +78,7 @@ impl<'a> Statement<'a> {
         let is_legal = |matched: &Matched| dual_issue::check(matched).is_ok();
         match matched.form.format {
             Format::Vopd => !is_legal(matched) && other(Format::Vopd3).is_some(),
-            Format::Vopd3 => {
+            Format::Vopd3 if !matched.form.is(Trait::PrefersLong) => {
                 !matched
                     .operands
                     .iter()

@@ -3,7 +3,7 @@
 //! Operands are aligned with slots at least cost, as in a diff, so that one operand left out is
 //! not reported as a wrong kind in each later place.
 
-use gcnls_isa::{Form, Slot, Syntax};
+use gcnls_isa::{Form, Role, Slot, Syntax};
 
 use super::argument::{Argument, Atom};
 use super::matcher::{Reading, Statement};
@@ -100,16 +100,17 @@ fn align(statement: &Statement, form: &'static Form) -> Path {
             let taken = match statement.read(form, slot, at) {
                 Reading::Took(_, count) => later.get(at + count).cloned(),
                 Reading::Refused(finding) => {
-                    // A list of counters is one operand, however many arguments it has.
-                    let is_list = matches!(
-                        slot.syntax,
-                        Syntax::Waitcnt | Syntax::Depctr | Syntax::Delay
-                    );
-                    let next = if is_list {
-                        later.last()
-                    } else {
-                        later.get(at + 1)
-                    };
+                    // Counters and cache bits are one operand, however many arguments they have.
+                    let is_list = slot.role == Role::Cpol
+                        || matches!(
+                            slot.syntax,
+                            Syntax::Waitcnt | Syntax::Depctr | Syntax::Delay
+                        );
+                    let ends = later
+                        .iter()
+                        .skip(at + 1)
+                        .take(if is_list { usize::MAX } else { 1 });
+                    let next = ends.min_by_key(|path| path.cost);
                     after(next, REFUSED, at, Fault::Refused(finding))
                 }
                 Reading::Passed => {
@@ -146,10 +147,10 @@ fn rank(path: &Path) -> (u32, std::cmp::Reverse<usize>) {
 }
 
 /// The forms that come equally near, all with their first fault at the same argument.
-pub fn near_misses(statement: &Statement) -> Vec<NearMiss> {
-    let paths: Vec<_> = statement
-        .forms()
-        .map(|form| (form, align(statement, form)))
+pub fn near_misses(statement: &Statement, forms: &[&'static Form]) -> Vec<NearMiss> {
+    let paths: Vec<_> = forms
+        .iter()
+        .map(|form| (*form, align(statement, form)))
         .collect();
     let best = paths.iter().map(|(_, path)| rank(path)).min();
     let nearest = paths

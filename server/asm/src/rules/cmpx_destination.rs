@@ -1,6 +1,8 @@
 use gcnls_isa::{Feature, Implicit, Register, Special};
 use gcnls_syntax::Span;
 
+use crate::instruction::Modifiers;
+use crate::instruction::argument::{Argument, Atom, Source};
 use crate::instruction::matcher::Statement;
 use crate::instruction::nearest::is_modifier;
 use crate::{Example, Finding, Rule, Severity};
@@ -56,20 +58,25 @@ pub fn explain(statement: &Statement) -> Option<Finding> {
             Some(finding.replace(Span::new(destination.span.start, source.span.start), ""))
         }
         ([first, _], false) => {
-            // Two operands may also be a destination and one source.
-            let is_mask = first
+            // An SGPR pair is more likely to be a destination, before a single source.
+            let is_pair = first
                 .register()
                 .is_some_and(|register| !register.is_vector() && register.count() == 2);
-            let takes_pairs =
-                statement.mnemonic.name().ends_with("64") && first.word != Some("vcc");
-            let plain =
-                statement.arguments.len() == 2 && statement.suffix != Some(gcnls_isa::Suffix::E64);
-            let second_is_vgpr = operands.get(1)?.register().is_some_and(Register::is_vector);
-            if (is_mask && !takes_pairs)
-                || (plain && second_is_vgpr && !first.source?.modifiers.any())
-            {
-                return None;
-            }
+            let mut completed = statement.clone();
+            let source = first.source.map(|source| Source {
+                atom: Atom::Register(Register::Special(Special::Vcc)),
+                modifiers: Modifiers::default(),
+                ..source
+            });
+            completed.arguments.insert(
+                0,
+                Argument {
+                    source,
+                    word: None,
+                    ..**first
+                },
+            );
+            completed.matches().next().filter(|_| !is_pair)?;
             let message =
                 format!("on {processor}, v_cmpx needs a destination before its two sources");
             let finding = CMPX_DESTINATION

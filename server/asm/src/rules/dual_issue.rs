@@ -1,9 +1,9 @@
-use gcnls_isa::{Access, Feature, Format, Register, Role, Syntax};
+use gcnls_isa::{Access, Feature, Format, Register, Role, Syntax, Trait};
 
 use super::Verdict;
 use super::mismatch::Misfit;
 use crate::instruction::matcher::Matched;
-use crate::instruction::{Bound, describe};
+use crate::instruction::{Bound, Encoding, constant, describe};
 use crate::{Example, Finding, Rule, Severity};
 
 pub static DUAL_ISSUE: Rule = Rule {
@@ -67,6 +67,28 @@ fn share_bank(a: Register, b: Register, banks: u32) -> bool {
         .any(|a| b.indices().any(|b| a % banks == b % banks))
 }
 
+/// VOPD3 has no literal, and llvm-mc knows only its 32-bit and 64-bit inline constants.
+fn check_long_constants(matched: &Matched) -> Verdict {
+    let is_half_float = |operand: &&Bound| {
+        let is_float = operand
+            .constant()
+            .is_some_and(|constant| matches!(constant.encoding, Encoding::Inline(240..)));
+        is_float && constant::size(operand.slot) == 2
+    };
+    match matched.sources().find(is_half_float) {
+        Some(operand) => {
+            let message = format!(
+                "{} cannot be a 16-bit float in the long dual encoding that this line needs",
+                describe::role(operand.slot)
+            );
+            Err(DUAL_ISSUE
+                .at(operand.span, message)
+                .help("move it into a register first"))
+        }
+        None => Ok(()),
+    }
+}
+
 pub fn check(matched: &Matched) -> Verdict {
     let is_split = |operand: &Bound| operand.slot.syntax == Syntax::Word("::");
     let split = matched
@@ -82,6 +104,11 @@ pub fn check(matched: &Matched) -> Verdict {
     };
     let (x, y) = (ports(x), ports(y));
     let (target, is_long) = (matched.target, matched.form.format == Format::Vopd3);
+    if is_long {
+        check_long_constants(matched)?;
+    }
+    let is_unchecked =
+        matched.form.is(Trait::UncheckedBanks) || matched.form.is(Trait::PrefersLong);
     let are_moves = matched.form.slot(Role::Src1).is_none();
     let moves_read_freely = target.generation() >= 12 || target.processor.is_provisional();
 
@@ -101,7 +128,7 @@ pub fn check(matched: &Matched) -> Verdict {
         let clashes = match port {
             0 if is_long => a.overlaps(b),
             0 => share_bank(a, b, banks),
-            _ if are_moves && moves_read_freely => false,
+            _ if (are_moves && moves_read_freely) || is_unchecked => false,
             _ => share_bank(a, b, banks) && !(a == b && target.has(Feature::Gfx1250)),
         };
         if !clashes {

@@ -1,10 +1,11 @@
 //! Decides which rule a line breaks when no form takes its operands.
 
-use gcnls_isa::{Slot, Syntax};
+use gcnls_isa::{Accepts, Form, Slot, Syntax};
 use gcnls_syntax::Span;
 
 use super::*;
 use crate::instruction::argument::{Argument, Atom};
+use crate::instruction::describe;
 use crate::instruction::matcher::Statement;
 use crate::instruction::nearest::{self, Fault, NearMiss};
 
@@ -15,7 +16,7 @@ pub struct Misfit<'a> {
     /// The slot that it stands in, in the first of the nearest forms.
     pub slot: &'static Slot,
     /// The same for all of them.
-    pub slots: Vec<(&'static gcnls_isa::Form, &'static Slot)>,
+    pub slots: Vec<(&'static Form, &'static Slot)>,
 }
 
 impl Misfit<'_> {
@@ -24,10 +25,10 @@ impl Misfit<'_> {
     }
 
     pub fn role(&self) -> &'static str {
-        crate::instruction::describe::role(self.slot)
+        describe::role(self.slot)
     }
 
-    pub fn classes(&self) -> impl Iterator<Item = &'static gcnls_isa::Accepts> + Clone {
+    pub fn classes(&self) -> impl Iterator<Item = &'static Accepts> + Clone {
         let target = self.statement.target();
         self.slots
             .iter()
@@ -36,22 +37,10 @@ impl Misfit<'_> {
 
     /// Everything that may stand there, as a phrase.
     pub fn legal(&self) -> String {
-        use crate::instruction::describe;
-        let target = self.statement.target();
-        let mut kinds: Vec<_> = self
-            .slots
-            .iter()
-            .flat_map(|(_, slot)| describe::slot_alternatives(slot, target))
-            .collect();
-        if kinds.iter().any(|kind| kind == "a constant") {
-            kinds.retain(|kind| kind != "an inline constant");
-        }
-        let unrestricted = kinds.clone();
-        kinds.retain(|kind| {
-            kind.strip_suffix(" below v128")
-                .is_none_or(|any| !unrestricted.iter().any(|kind| kind == any))
-        });
-        describe::list(kinds, "or")
+        describe::any_of(
+            self.slots.iter().map(|(_, slot)| *slot),
+            self.statement.target(),
+        )
     }
 
     /// The register or number, without the modifiers around it.
@@ -66,7 +55,7 @@ pub fn explain_mismatch(statement: &Statement) -> Finding {
     if let Some(finding) = cmpx_destination::explain(statement) {
         return finding;
     }
-    let finding = explain_nearest(statement);
+    let finding = explain_nearest(statement, &statement.forms().collect::<Vec<_>>());
     let unsuffixed = Statement {
         suffix: None,
         ..statement.clone()
@@ -83,9 +72,9 @@ pub fn explain_mismatch(statement: &Statement) -> Finding {
             let end = statement.name.span.end;
             let span = Span::new(end.saturating_sub(written.text().len() as u32), end);
             let help = format!(
-                "that limit is the `{}` form's; these operands fit `{}`",
-                written.text(),
-                needed.text()
+                "these operands need the `{}` form, not `{}`",
+                needed.text(),
+                written.text()
             );
             finding.help(help).replace(span, needed.text())
         }
@@ -93,8 +82,8 @@ pub fn explain_mismatch(statement: &Statement) -> Finding {
     }
 }
 
-fn explain_nearest(statement: &Statement) -> Finding {
-    let misses = nearest::near_misses(statement);
+fn explain_nearest(statement: &Statement, forms: &[&'static Form]) -> Finding {
+    let misses = nearest::near_misses(statement, forms);
     let specificity = |miss: &&NearMiss| match miss.fault {
         Fault::Refused(_) => 0,
         Fault::Wrong(_) => 1,
@@ -166,10 +155,34 @@ fn explain_nearest(statement: &Statement) -> Finding {
                 .iter()
                 .find_map(|miss| modifier_order::explain(statement, miss.form, miss.at));
             misplaced
+                .or_else(|| explain_as_chosen_by(statement, forms, miss))
                 .unwrap_or_else(|| unsupported_modifier::explain(statement, miss.form, miss.at))
         }
         (_, None) => operand_count::no_form(statement),
     }
+}
+
+/// A modifier that only another encoding has shows that this encoding was meant.
+fn explain_as_chosen_by(
+    statement: &Statement,
+    forms: &[&'static Form],
+    miss: &NearMiss,
+) -> Option<Finding> {
+    let (target, keyword) = (
+        statement.target(),
+        statement.arguments.get(miss.at)?.keyword()?,
+    );
+    let chosen = forms
+        .iter()
+        .filter(|form| unsupported_modifier::takes(statement, form, miss.at));
+    let chosen: Vec<_> = chosen.copied().collect();
+    let encoding = describe::encoding(chosen.first()?, target);
+    if chosen.len() == forms.len() || encoding == describe::encoding(miss.form, target) {
+        return None;
+    }
+    let mut finding = explain_nearest(statement, &chosen);
+    finding.message += &format!(" (`{keyword}` makes this {encoding})");
+    Some(finding).filter(|finding| finding.rule != &unsupported_modifier::UNSUPPORTED_MODIFIER)
 }
 
 fn explain_misfit(misfit: &Misfit) -> Finding {

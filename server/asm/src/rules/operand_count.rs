@@ -1,6 +1,8 @@
-use gcnls_isa::{Form, Slot, Syntax};
+use gcnls_isa::{Form, Role, Slot, Syntax};
 use gcnls_syntax::Span;
 
+use crate::instruction::argument::{Argument, Atom};
+use crate::instruction::constant::Number;
 use crate::instruction::describe;
 use crate::instruction::matcher::Statement;
 use crate::{Example, Finding, Rule, Severity};
@@ -38,7 +40,7 @@ pub fn removal(statement: &Statement, at: usize) -> Span {
         statement
             .arguments
             .get(at)
-            .map(|argument: &crate::instruction::argument::Argument| argument.span)
+            .map(|argument: &Argument| argument.span)
     };
     let own = span(at).unwrap_or_default();
     match span(at + 1) {
@@ -56,10 +58,10 @@ pub fn missing(
 ) -> Finding {
     let target = statement.target();
     let before = end_before(statement, at);
-    let kinds = slots
+    let operands = slots
         .iter()
-        .filter(|(_, other)| !other.is_modifier())
-        .flat_map(|(_, slot)| describe::slot_alternatives(slot, target));
+        .map(|(_, slot)| *slot)
+        .filter(|slot| !slot.is_modifier());
     let place = match statement.arguments.get(at) {
         Some(next) if at == 0 => format!("before `{}`", statement.text(next.span)),
         _ => format!("after `{}`", statement.text(before)),
@@ -75,7 +77,7 @@ pub fn missing(
         _ => format!(
             "{} is missing {place}; it must be {}",
             describe::role(slot),
-            describe::list(kinds, "or")
+            describe::any_of(operands, target)
         ),
     };
     let finding = OPERAND_COUNT
@@ -105,9 +107,23 @@ pub fn extra(statement: &Statement, form: &Form, at: usize) -> Finding {
         form.mnemonic,
         statement.text(span)
     );
-    OPERAND_COUNT
-        .at(span, message)
-        .help(format!("remove it; {}", usage(statement, form)))
+    let finding = OPERAND_COUNT.at(span, message);
+    let atom = statement
+        .arguments
+        .get(at)
+        .and_then(|argument| Some(argument.source?.atom));
+    let offset = form.slot(Role::Offset).filter(|slot| slot.is_modifier());
+    let has_offset = statement
+        .arguments
+        .iter()
+        .any(|argument| argument.keyword() == Some("offset"));
+    match (atom, offset) {
+        (Some(Atom::Number(Number::Integer(_))), Some(_)) if !has_offset => finding.help(format!(
+            "remove it, or write `offset:{}` if it is an offset",
+            statement.text(span)
+        )),
+        _ => finding.help(format!("remove it; {}", usage(statement, form))),
+    }
 }
 
 pub fn no_form(statement: &Statement) -> Finding {

@@ -100,6 +100,13 @@ pub fn explain(misfit: &Misfit) -> Finding {
             .help(format!("did you mean `{register}`?"))
             .replace(argument.span, register);
     }
+    if misfit.slot.syntax == Syntax::Word("off")
+        && misfit.slots.iter().all(|(form, _)| form.format.is_buffer())
+    {
+        return finding.help(
+            "write `off`, or give a VGPR and add `offen` (a byte offset) or `idxen` (an index)",
+        );
+    }
     let is_source = misfit.slot.access == Access::Reads && word.is_none() && !is_modifier(argument);
     let usage = || {
         let usages = misfit

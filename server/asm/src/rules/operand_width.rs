@@ -81,24 +81,20 @@ pub fn explain(misfit: &Misfit) -> Option<Finding> {
         }
     };
     let right = right.filter(|right| misfit.classes().any(|accepts| accepts.takes(*right)));
-    let legal = match (&widths[..], bank) {
-        ([], _) => misfit.legal(),
-        _ => describe::list(
-            widths.iter().map(|count| describe::registers(bank, *count)),
-            "or",
-        ),
+    // No special register is an alternative to a range of four.
+    let right = right?;
+    let named = if bank == Bank::Ttmp { Bank::Sgpr } else { bank };
+    let sized = |count: &u8| describe::registers(named, *count);
+    let legal = match widths[..] {
+        [] => misfit.legal(),
+        [1, ..] if widths.iter().all(|width| *width == 1) => format!("a single {}", named.noun()),
+        _ => describe::list(widths.iter().map(sized), "or"),
     };
     let message = format!(
         "{} must be {legal}, but `{register}` is {}",
         misfit.role(),
         describe::register(register)
     );
-    let finding = OPERAND_WIDTH.at(misfit.atom_span(), message);
-    Some(match right {
-        Some(right) => finding.help(format!(
-            "use a register such as `{right}`{}",
-            address_note(misfit)
-        )),
-        None => finding.help(format!("{} takes {}", misfit.role(), misfit.legal())),
-    })
+    let help = format!("use a register such as `{right}`{}", address_note(misfit));
+    Some(OPERAND_WIDTH.at(misfit.atom_span(), message).help(help))
 }

@@ -23,13 +23,15 @@ If the code is right and the processor is not, set the target: see `gcnls target
 };
 
 /// Parts of names that differ among generations, where LLVM has no alias for the pair.
-const RENAMINGS: [(&str, &str); 11] = [
+const RENAMINGS: [(&str, &str); 13] = [
     ("_nc_", "_"),
     ("_num_", "_"),
     ("_co_ci_", "c_co_"),
     ("_co_ci_", "c_"),
     ("_co_ci_", "b_co_"),
     ("_co_", "_"),
+    ("global_", "flat_"),
+    ("exec_b32", "exec_b64"),
     ("_dot2c_", "_dot2acc_"),
     ("_mac_", "_fmac_"),
     ("_mad_", "_fma_"),
@@ -119,7 +121,9 @@ pub fn report(name: Name, stem: &str, target: Target) -> Finding {
             "on {processor} that job is done by {}",
             describe::code_list(names, "and")
         )),
-        (None, None) => finding,
+        (None, None) => finding.help(
+            "if this code is for one of those, say so with `; gcnls: target=...` or `--target`",
+        ),
     }
 }
 

@@ -21,7 +21,7 @@ GFX12, and `clamp` works on integers only from GFX8.",
     },
 };
 
-fn takes(statement: &Statement, form: &'static Form, at: usize) -> bool {
+pub fn takes(statement: &Statement, form: &'static Form, at: usize) -> bool {
     let mut modifiers = form.slots.iter().filter(|slot| slot.is_modifier());
     modifiers.any(|slot| !matches!(statement.read(form, slot, at), Reading::Passed))
 }
@@ -84,7 +84,7 @@ pub fn explain_foreign(statement: &Statement, at: usize) -> Option<Finding> {
     }
     let elsewhere = Some(processors_taking(statement, at)).filter(|set| !set.is_empty())?;
     let message = format!(
-        "`{}` has no `{keyword}` on {}; it has on {elsewhere}",
+        "`{}` has no `{keyword}` on {}; only on {elsewhere}",
         statement.mnemonic.name(),
         target.processor
     );
@@ -132,7 +132,7 @@ pub fn explain(statement: &Statement, form: &'static Form, at: usize) -> Finding
     let own = own_modifiers(
         statement
             .forms()
-            .filter(|other| other.suffix == form.suffix),
+            .filter(|other| (other.is_dpp(), other.is_sdwa()) == (form.is_dpp(), form.is_sdwa())),
         target,
     );
 
@@ -158,9 +158,7 @@ pub fn explain(statement: &Statement, form: &'static Form, at: usize) -> Finding
             false => UNSUPPORTED_MODIFIER
                 .at(
                     span,
-                    format!(
-                        "`{keyword}` belongs to {has}, but the rest of this line needs {lacks}"
-                    ),
+                    format!("`{keyword}` needs {has}, which the rest of this line does not fit"),
                 )
                 .help(listing(&own)),
         };

@@ -102,7 +102,7 @@ pub fn explain(misfit: &Misfit) -> Option<Finding> {
             "write the value as a float",
         ),
         (Number::Integer(_), _) => (
-            format!("{role} takes a {bits}-bit literal, and {text} needs more bits"),
+            format!("{role} has room for {bits} bits, and {text} needs more"),
             match crate::instruction::constant::size(misfit.slot) {
                 8 => "put each half into a register pair with its own move",
                 _ if bits == 16 => "use a value from -32768 to 65535",

@@ -54,7 +54,6 @@ pub(crate) fn read(
             return label(&reader).map(|()| Some((Content::Symbol, 1)));
         }
         Syntax::Value(_) => Err(Stop::Passed),
-        Syntax::SmemOffset if slot.is_modifier() => single(modifier::number(&reader)),
         Syntax::Integer
         | Syntax::Integer16
         | Syntax::Unsigned16
