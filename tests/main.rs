@@ -1,6 +1,7 @@
 //! Tests that drive the real binary, as a command and as a language server.
 
 mod asm;
+mod assist;
 mod check;
 mod configuration;
 mod lookup;

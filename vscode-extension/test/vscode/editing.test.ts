@@ -31,6 +31,7 @@ describe("in VS Code", () => {
     const window = await codeServer.start(FILES, { trusted: true });
     vscode = new Workbench(window.page);
     folder = window.folder;
+    await vscode.runCommand("View: Toggle Primary Side Bar Visibility");
   });
   afterEach(async (test) => {
     await vscode.screenshot(test.name);
@@ -79,12 +80,29 @@ describe("in VS Code", () => {
     await vscode.illustrate("hover");
   });
 
-  it("completion offers mnemonics", async () => {
+  it("completion offers mnemonics, with operands that assemble", async () => {
     await openSaxpy();
     await vscode.goTo(SAXPY, "\n\ts_waitcnt vmcnt(0)");
     await vscode.type("\nglobal_load_dw");
     await vscode.seeSuggestion("global_load_dwordx4");
     await vscode.illustrate("completion");
+
+    await vscode.press("Enter");
+    await vscode.line(/global_load_dword\sv0,\sv1,\ss\[0:1\]$/).waitFor();
+    await vscode.seeProblems(/No Problems/);
+  });
+
+  it("completion offers operands, and leaves Enter alone after a finished one", async () => {
+    await openSaxpy();
+    await vscode.goTo(SAXPY, "\n\ts_waitcnt vmcnt(0)");
+    await vscode.type("\ns_mov_b64 s[4");
+    await vscode.seeSuggestion("s[40:41]");
+    await vscode.press("Enter");
+    await vscode.type(", exec");
+    await vscode.seeSuggestion("exec");
+    await vscode.type("\ns_getreg_b32 s0, hwreg(");
+    await vscode.seeSuggestion("HW_REG_MODE");
+    await vscode.line(/s_mov_b64\ss\[4:5\],\sexec$/).waitFor();
   });
 
   it("the picker sets the processor of a bare file", async () => {

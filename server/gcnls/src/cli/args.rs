@@ -42,10 +42,12 @@ pub enum Command {
         #[command(flatten)]
         options: Options,
     },
-    /// Show the page of a diagnostic code
+    /// Show the encoding of an instruction, or the page of a diagnostic code
     Explain {
-        /// A code, such as constant-bus
+        /// A line such as 'v_add_f32 v0, v1, v2', or a code such as constant-bus
         what: String,
+        #[command(flatten)]
+        options: Options,
     },
     /// List the processors
     Targets {

@@ -54,7 +54,7 @@ fn on_pool(command: Command) -> Outcome {
                 Command::Asm { file, out, options } => {
                     asm::run(&file, out.as_deref(), &options, &mut output)
                 }
-                Command::Explain { what } => explain::run(&what, &mut output),
+                Command::Explain { what, options } => explain::run(&what, &options, &mut output),
                 Command::Targets { format } => targets::run(format, &mut output),
             };
             output

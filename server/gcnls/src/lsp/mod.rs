@@ -4,6 +4,7 @@
 //! order. Everything slow works on an immutable `Snapshot`, off that thread.
 
 mod actions;
+mod assist;
 mod diagnostics;
 mod document;
 mod edit;

@@ -10,6 +10,7 @@ use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::ls_types::*;
 use tower_lsp_server::{Client, LanguageServer};
 
+use super::assist::{self, ItemSupport};
 use super::document::{Document, Shared};
 use super::snapshot::Snapshot;
 use super::{actions, settings};
@@ -28,6 +29,7 @@ struct State {
     context: Arc<Context>,
     client_watches_files: bool,
     client_versions_edits: bool,
+    item_support: ItemSupport,
 }
 
 #[derive(Default, Serialize)]
@@ -118,10 +120,16 @@ impl LanguageServer for Backend {
         let versions = workspace.workspace_edit.and_then(|it| it.document_changes);
         let mut state = self.state();
         state.client_watches_files = watches.unwrap_or_default();
+        state.item_support = ItemSupport::of(params.capabilities.text_document);
         state.client_versions_edits = versions.unwrap_or_default();
 
         let capabilities = ServerCapabilities {
             text_document_sync: Some(TextDocumentSyncKind::INCREMENTAL.into()),
+            hover_provider: Some(true.into()),
+            completion_provider: Some(CompletionOptions {
+                trigger_characters: Some(gcnls_ide::TRIGGER_CHARACTERS.map(String::from).into()),
+                ..CompletionOptions::default()
+            }),
             code_action_provider: Some(CodeActionProviderCapability::Options(CodeActionOptions {
                 code_action_kinds: Some(vec![CodeActionKind::QUICKFIX]),
                 ..CodeActionOptions::default()
@@ -199,6 +207,27 @@ impl LanguageServer for Backend {
     async fn did_change_watched_files(&self, _: DidChangeWatchedFilesParams) {
         self.shared.config.forget();
         self.recheck_all();
+    }
+
+    async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
+        let TextDocumentPositionParams {
+            text_document,
+            position,
+        } = params.text_document_position_params;
+        let answer = move |snapshot: &Snapshot| assist::hover(snapshot, position);
+        self.with_snapshot(&text_document.uri, answer).await
+    }
+
+    async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
+        let TextDocumentPositionParams {
+            text_document,
+            position,
+        } = params.text_document_position;
+        let support = self.state().item_support;
+        let answer = move |snapshot: &Snapshot| {
+            assist::complete(snapshot, position, support).map(CompletionResponse::List)
+        };
+        self.with_snapshot(&text_document.uri, answer).await
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {

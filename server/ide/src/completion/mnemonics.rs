@@ -6,7 +6,7 @@ use std::sync::{LazyLock, Mutex, PoisonError};
 
 use gcnls_asm::program::{Inspection, directive_names};
 use gcnls_asm::{Finding, Symbols, Value, describe};
-use gcnls_isa::{Bank, Form, Mnemonic, Slot, Suffix, Syntax, Target};
+use gcnls_isa::{Bank, Form, Mnemonic, Role, Slot, Suffix, Syntax, Target};
 use gcnls_syntax::{Expr, ExprKind};
 
 use super::sample::{self, Template};
@@ -111,6 +111,7 @@ fn rarity(form: &Form, target: Target) -> impl Ord + use<> {
     let count = |test: &dyn Fn(&Slot) -> bool| form.slots.iter().filter(|it| test(it)).count();
     (
         form.is_dpp() || form.is_sdwa(),
+        form.format.is_image() && form.slot(Role::Vdata).is_none(),
         count(&|slot| slot.is_modifier() && !slot.optional || slot.syntax == Syntax::Word("[")),
         count(&|slot| {
             slot.class()

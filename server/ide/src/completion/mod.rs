@@ -22,7 +22,7 @@ const MAX_STATEMENT_BYTES: usize = 1024;
 
 #[derive(Debug, Default)]
 pub struct Completions {
-    /// The text that an item replaces. It ends at the cursor.
+    /// The text that an item replaces. It holds the cursor.
     pub range: Range<usize>,
     /// Best first.
     pub items: Vec<Item>,
@@ -85,8 +85,16 @@ pub fn complete(program: &Program, source: &str, offset: usize) -> Option<Comple
         let (typed, items) = operands::items(&inspection, statement)?;
         (typed, items, true)
     };
+    // An editor that closes brackets has put the `]` of `v[` after the cursor already.
+    let (start, after) = (offset - typed, source.get(offset..)?);
+    let in_range = source.get(start..offset)?.contains('[');
+    let rest = after.trim_start_matches(|it: char| it.is_ascii_digit() || it == ':');
+    let end = match rest.strip_prefix(']').filter(|_| in_range) {
+        Some(rest) => source.len() - rest.len(),
+        None => offset,
+    };
     Some(Completions {
-        range: offset - typed..offset,
+        range: start..end,
         items,
         is_partial,
     })

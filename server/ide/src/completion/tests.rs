@@ -336,3 +336,17 @@ fn no_place_in_an_odd_line_panics() {
         assert!(range.is_none_or(|range| source.get(range).is_some()));
     }
 }
+
+#[test]
+fn a_range_replaces_its_closing_bracket() {
+    for (marked, replaced) in [
+        ("s_mov_b64 s[$], 0", "s[]"),
+        ("s_mov_b64 s[2$:3]", "s[2:3]"),
+        ("s_mov_b64 s$, 0", "s"),
+    ] {
+        let (program, source, offset) = fixture::at_cursor("gfx942", marked);
+        let found = complete(&program, &source, offset).unwrap();
+        assert_eq!(&source[found.range], replaced);
+        assert!(found.items.iter().any(|item| item.label == "s[2:3]"));
+    }
+}

@@ -28,7 +28,7 @@ fn strip(rows: &[Row]) -> Vec<String> {
     let (mut names, mut digits) = (String::from("│"), String::from("│"));
     for (field, value, _) in rows {
         let width = 2 * field.bits.len() - 1;
-        let spellings = [field.name.as_str(), abbreviation(&field.name)];
+        let spellings = [field.name.clone(), abbreviation(&field.name)];
         let name = spellings.into_iter().find(|name| name.len() <= width);
         names += &format!("{:^width$}│", name.unwrap_or_default());
         let bits = (0..field.bits.len())
@@ -39,11 +39,15 @@ fn strip(rows: &[Row]) -> Vec<String> {
     vec![names, digits]
 }
 
-fn abbreviation(name: &str) -> &str {
+fn abbreviation(name: &str) -> String {
     match name {
-        "encoding" => "enc",
-        RESERVED => "-",
-        _ => name,
+        "encoding" => "enc".to_owned(),
+        "omod" => "mod".to_owned(),
+        RESERVED => "-".to_owned(),
+        _ => name
+            .replace('_', "")
+            .replace("src", "s")
+            .replace("dst", "d"),
     }
 }
 
@@ -54,18 +58,19 @@ fn table(rows: &[Row]) -> Vec<String> {
         .partition(|(_, value, source)| *value == 0 && source.is_empty());
     let longest = used.iter().map(|(field, ..)| field.name.len()).max();
     let width = longest.unwrap_or(0).max(9);
+    let number = |field: &BitField, value: u32| match field.bits.len() {
+        32 => format!("{value:#010x}"),
+        11.. if value > 9 => format!("{value:#x}"),
+        _ => value.to_string(),
+    };
+    let digits = used
+        .iter()
+        .map(|(field, value, _)| number(field, *value).len());
+    let digits = digits.max().unwrap_or(0).max(3);
     let mut lines = Vec::new();
     for (field, value, source) in used {
-        let value = match field.bits.len() {
-            32 => format!("{value:#010x}"),
-            10.. if *value > 9 => format!("{value:#x}"),
-            _ => value.to_string(),
-        };
-        let line = format!(
-            " {:width$} {:>7} = {value:<4} {source}",
-            field.name,
-            field.place()
-        );
+        let (name, place, value) = (&field.name, field.place(), number(field, *value));
+        let line = format!(" {name:width$} {place:>7} = {value:digits$}  {source}");
         lines.push(line.trim_end().to_owned());
     }
     let mut zeros: Vec<String> = Vec::new();

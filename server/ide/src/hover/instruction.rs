@@ -41,7 +41,7 @@ pub fn encoding(inspection: &Inspection, encoded: &Encoded) -> Vec<String> {
 
 pub fn format_name(form: &Form, target: Target) -> String {
     match Layout::of(form, target.processor).last() {
-        Some((_, layout)) if layout.name.starts_with("VOP3P") && !form.is_dpp() => {
+        Some((_, layout)) if layout.name.starts_with("VOP3") && !form.is_dpp() => {
             layout.name.to_owned()
         }
         _ => describe::encoding(form, target),
@@ -54,13 +54,23 @@ fn accesses(encoded: &Encoded, target: Target) -> Option<String> {
     let side = |verb: &str, other: Access, implicit: Vec<Implicit>| {
         let mut names: Vec<String> = Vec::new();
         let written = operands.iter().filter(|bound| bound.slot.access != other);
-        // The tables count a spelled-out `vcc` among the implicit registers.
+        // The tables give a spelled-out `vcc` no field, and count it among the implicit registers.
         let written = written.filter(|bound| !bound.slot.field.runs().is_empty());
         for register in written.filter_map(Bound::register) {
             let name = format!("`{register}`");
             if !names.contains(&name) {
                 names.push(name);
             }
+        }
+        let is_spelled = |state: &Implicit| {
+            let mut fieldless = operands
+                .iter()
+                .filter(|bound| bound.slot.field.runs().is_empty());
+            *state == Implicit::Vcc && fieldless.any(|bound| bound.register().is_some())
+        };
+        let vcc = format!("`{}`", state_name(Implicit::Vcc, target));
+        if implicit.iter().any(is_spelled) && !names.contains(&vcc) {
+            names.push(vcc);
         }
         let implicit = implicit
             .into_iter()

@@ -58,7 +58,7 @@ fn content(text: &str, bound: &Bound) -> Option<String> {
         Content::Register(register) => {
             let name = register.to_string();
             match text.contains(&name) {
-                true => return Some(format!("`{name}` is {}.", describe::register(register))),
+                true => return None,
                 false => format!("is `{name}`, {}", describe::register(register)),
             }
         }
@@ -118,14 +118,14 @@ pub fn choices(form: &Form, slot: &Slot, target: Target) -> Vec<String> {
     let accepts = class.on(target);
     let own = describe::alternatives(accepts, target);
     let mut text = format!(
-        "On {} it may be {}.",
+        "On {} it takes {}.",
         target.processor,
         describe::list(&own, "or")
     );
     text.extend(alignment(form, slot, accepts, target));
     text += match accepts.modifiers {
-        Some(SourceModifiers::NegAbs) => " It takes `-x` and `|x|`.",
-        Some(SourceModifiers::Sext) => " It takes `sext(x)`.",
+        Some(SourceModifiers::NegAbs) => " It may be written `-x` or `|x|`.",
+        Some(SourceModifiers::Sext) => " It may be written `sext(x)`.",
         None => "",
     };
     text.extend(in_longer_form(form, slot, &own, target));
@@ -151,9 +151,9 @@ fn alignment(form: &Form, slot: &Slot, accepts: &Accepts, target: Target) -> Opt
     let vectors = accepts.width(Bank::Vgpr).or(accepts.width(Bank::Agpr));
     let aligns_vectors = target.has(Feature::AlignedVgprs) && !is_exempt && vectors > Some(1);
     match accepts.width(Bank::Sgpr) {
-        Some(3..) => Some(" SGPRs start at a multiple of four."),
-        _ if aligns_vectors => Some(" The range starts at an even register."),
-        Some(2) => Some(" SGPRs start at an even register."),
+        Some(3..) => Some(" SGPRs must start at a multiple of four."),
+        _ if aligns_vectors => Some(" The range must start at an even register."),
+        Some(2) => Some(" SGPRs must start at an even register."),
         _ => None,
     }
 }
@@ -189,7 +189,7 @@ fn other_choices(form: &Form, slot: &Slot, target: Target) -> Vec<String> {
             paragraphs.push(format!("On {processor} it is written like {keywords}."));
         }
         _ => paragraphs.push(format!(
-            "On {processor} it may be {}.",
+            "On {processor} it takes {}.",
             syntax::expectation(slot, target)
         )),
     }

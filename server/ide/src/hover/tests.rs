@@ -108,7 +108,7 @@ fn implicit_registers_follow_the_wave_size() {
     check(
         "gfx1100 +wavefrontsize64",
         "$v_cmp_eq_u32 vcc, v0, v1",
-        &["Writes `vcc`", "implicitly `exec`"],
+        &["Writes `vcc` ·", "implicitly `exec`"],
     );
     check(
         "gfx942",
@@ -172,7 +172,7 @@ fn an_operand_shows_its_role_and_its_choices() {
     check(
         "gfx942",
         "v_add_f32 v0, v1, $v2",
-        &["may be a VGPR.", "VOP3 form also takes an SGPR"],
+        &["takes a VGPR.", "VOP3 form also takes an SGPR"],
     );
     check("gfx942", "v_fmac_f32 $v0, v1, v2", &["read and written"]);
     check("gfx942", "v_cmp_eq_u32 $vcc, v1, v2", &["· written"]);

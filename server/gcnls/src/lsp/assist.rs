@@ -1,0 +1,90 @@
+//! Hover and completion, in the protocol's terms.
+
+use gcnls_ide::{Item, ItemKind};
+use tower_lsp_server::ls_types::{
+    CompletionItem, CompletionItemKind, CompletionItemLabelDetails, CompletionList, Hover,
+    HoverContents, InsertTextFormat, MarkupContent, MarkupKind, Position, Range,
+    TextDocumentClientCapabilities, TextEdit,
+};
+
+use super::snapshot::Snapshot;
+
+/// What the client can make of a completion item.
+#[derive(Clone, Copy, Default)]
+pub struct ItemSupport {
+    snippets: bool,
+    label_details: bool,
+}
+
+impl ItemSupport {
+    pub fn of(capabilities: Option<TextDocumentClientCapabilities>) -> ItemSupport {
+        let item = capabilities
+            .and_then(|it| it.completion?.completion_item)
+            .unwrap_or_default();
+        ItemSupport {
+            snippets: item.snippet_support.unwrap_or_default(),
+            label_details: item.label_details_support.unwrap_or_default(),
+        }
+    }
+}
+
+pub fn hover(snapshot: &Snapshot, position: Position) -> Option<Hover> {
+    let (program, text) = (&snapshot.analysis.program, snapshot.analysis.text.as_str());
+    let hover = gcnls_ide::hover(program, text, snapshot.offset(position))?;
+    Some(Hover {
+        contents: HoverContents::Markup(MarkupContent {
+            kind: MarkupKind::Markdown,
+            value: hover.markdown,
+        }),
+        range: Some(snapshot.range(hover.range)),
+    })
+}
+
+pub fn complete(
+    snapshot: &Snapshot,
+    position: Position,
+    support: ItemSupport,
+) -> Option<CompletionList> {
+    let (program, text) = (&snapshot.analysis.program, snapshot.analysis.text.as_str());
+    let found = gcnls_ide::complete(program, text, snapshot.offset(position))?;
+    let range = snapshot.range(found.range);
+    let items = found.items.into_iter().enumerate();
+    Some(CompletionList {
+        is_incomplete: found.is_partial,
+        items: items
+            .map(|(rank, it)| item(it, rank, range, support))
+            .collect(),
+    })
+}
+
+fn item(item: Item, rank: usize, range: Range, support: ItemSupport) -> CompletionItem {
+    let kind = match item.kind {
+        ItemKind::Instruction => CompletionItemKind::FUNCTION,
+        ItemKind::Directive => CompletionItemKind::KEYWORD,
+        ItemKind::Register | ItemKind::SpecialRegister => CompletionItemKind::VARIABLE,
+        ItemKind::Modifier => CompletionItemKind::PROPERTY,
+        ItemKind::Value => CompletionItemKind::ENUM_MEMBER,
+        ItemKind::Symbol => CompletionItemKind::CONSTANT,
+    };
+    let snippet = item.snippet.filter(|_| support.snippets);
+    let detail = Some(item.detail).filter(|detail| !detail.is_empty());
+    // Label details show on every row of the list, `detail` only on the selected one.
+    let (beside, detail) = if support.label_details {
+        (detail, None)
+    } else {
+        (None, detail)
+    };
+    CompletionItem {
+        label: item.label,
+        kind: Some(kind),
+        detail,
+        label_details: beside.map(|text| CompletionItemLabelDetails {
+            detail: None,
+            description: Some(text),
+        }),
+        sort_text: Some(format!("{rank:04}")),
+        insert_text_format: snippet.is_some().then_some(InsertTextFormat::SNIPPET),
+        text_edit: Some(TextEdit::new(range, snippet.unwrap_or(item.text)).into()),
+        ..CompletionItem::default()
+    }
+}
