@@ -8,3 +8,4 @@ mod lookup;
 mod server;
 mod server_configuration;
 mod support;
+mod vectors;

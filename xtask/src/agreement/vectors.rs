@@ -99,7 +99,7 @@ pub fn run(check: bool) -> Result<()> {
         .map(|(form, _)| format!("{} {:08x?}", form.mnemonic, form.base.as_slice()))
         .collect();
     record(
-        "tests/vectors/forms.txt",
+        "tests/llvm-answers/forms.txt",
         "A line for each row of the instruction table",
         lines.into_iter().flatten().collect(),
         check,
@@ -112,7 +112,7 @@ pub fn run(check: bool) -> Result<()> {
             .map(move |line| (target, line))
     });
     record(
-        "tests/vectors/slips.txt",
+        "tests/llvm-answers/slips.txt",
         "Random lines, many with a slip",
         near_misses.collect(),
         check,

@@ -59,6 +59,10 @@ fn substitution_cost(statement: &Statement, slot: &Slot, argument: &Argument) ->
         (Syntax::Word(word), _) if is_punctuation(word) => return None,
         _ if is_modifier(argument) => WRONG_SORT + 2,
         (Syntax::Word(word), _) if word != "off" => WRONG_SORT,
+        // A VGPR for a buffer's `off` is more likely an address that lacks its `offen`.
+        (Syntax::Word(_), Some(Atom::Register(register))) if register.is_vector() => {
+            MISSING_OR_EXTRA + 1
+        }
         (Syntax::Value(class), Some(Atom::Register(register))) => {
             let accepts = class.on(statement.target());
             let same_bank = register

@@ -19,6 +19,8 @@ pub struct Diagnostic {
     pub related: Vec<(Range<usize>, String)>,
     pub help: Option<String>,
     pub fix: Option<SourceFix>,
+    /// The targets that it concerns, if the file is checked for several.
+    pub targets: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -71,6 +73,7 @@ impl Origin {
             related: related.collect(),
             help: finding.help,
             fix,
+            targets: Vec::new(),
         }
     }
 }
@@ -98,6 +101,7 @@ pub fn merge(runs: impl Iterator<Item = (Target, Vec<Diagnostic>)>) -> Vec<Diagn
     }
     let named = merged.into_iter().map(|(diagnostic, targets)| Diagnostic {
         message: format!("{} [{}]", diagnostic.message, targets.join(", ")),
+        targets,
         ..diagnostic
     });
     named.collect()

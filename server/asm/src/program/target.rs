@@ -86,7 +86,9 @@ pub fn choose_targets(source: &str, options: &Options) -> TargetChoice {
     .map(|(source, targets)| (source, targets.clone()))
     .unwrap_or_default();
 
-    let wave = forced.wave.or(file.comment.wave).or(fallback.wave);
+    // What a kernel's descriptor says of its wave outranks a setting for the whole project.
+    let general_wave = fallback.wave.filter(|_| descriptor_wave.is_none());
+    let wave = forced.wave.or(file.comment.wave).or(general_wave);
     let features = [forced, &file.comment, fallback]
         .into_iter()
         .find_map(|s| s.features.as_ref());

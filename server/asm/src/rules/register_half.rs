@@ -15,7 +15,7 @@ one syntax throughout. In 32-bit encodings either reaches only v0 to v127.\n\n\
 To match a build that sets the feature, pass `--mattr=+real-true16` or `--mattr=-real-true16`.",
     example: Example {
         target: "gfx1100",
-        wrong: "v_add_f16 v0, v1, v2",
+        wrong: "v_add_f16 v0.l, v1.l, v2",
         right: "v_add_f16 v0.l, v1.l, v2.l",
     },
 };

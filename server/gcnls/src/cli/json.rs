@@ -25,8 +25,8 @@ struct DiagnosticRecord<'a> {
     message: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     help: Option<&'a str>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    targets: Vec<&'a str>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    targets: &'a [String],
 }
 
 pub fn diagnostic(file: &str, analysis: &Analysis, diagnostic: &Diagnostic) -> String {
@@ -50,17 +50,6 @@ pub fn diagnostic(file: &str, analysis: &Analysis, diagnostic: &Diagnostic) -> S
         code: diagnostic.rule.code,
         message: &diagnostic.message,
         help: diagnostic.help.as_deref(),
-        targets: concerned_targets(analysis, diagnostic),
+        targets: &diagnostic.targets,
     })
-}
-
-/// With several targets, the assembler ends a message with those that it concerns, in brackets.
-fn concerned_targets<'a>(analysis: &Analysis, diagnostic: &'a Diagnostic) -> Vec<&'a str> {
-    let several = analysis.program.choice.targets.len() > 1;
-    let list = diagnostic
-        .message
-        .strip_suffix(']')
-        .and_then(|rest| rest.rsplit_once(" ["));
-    list.filter(|_| several)
-        .map_or_else(Vec::new, |(_, list)| list.split(", ").collect())
 }

@@ -6,6 +6,7 @@
 //! ```
 
 mod diagnostics;
+mod instructions;
 mod layout;
 mod robustness;
 mod targets;
@@ -91,7 +92,7 @@ fn twins(targets: &str, sample: &str, (wrong, right): (&str, &str)) {
 
 #[test]
 fn each_rule_has_a_true_example() {
-    for rule in RULES {
+    for rule in crate::rules() {
         let codes = |source| -> Vec<_> {
             run(rule.example.target, source)
                 .diagnostics

@@ -1,0 +1,119 @@
+//! Holds the binary to llvm-mc's recorded answers, which `cargo xtask vectors` writes.
+
+use std::collections::HashSet;
+
+use gcnls_asm::{match_instruction, program};
+use gcnls_isa::{Form, Mnemonic, Target};
+use serde_json::Value;
+
+use crate::support::Project;
+
+const FORMS: &str = include_str!("llvm-answers/forms.txt");
+const SLIPS: &str = include_str!("llvm-answers/slips.txt");
+
+struct Group {
+    processor: &'static str,
+    features: &'static str,
+    /// Each answer with its line.
+    vectors: Vec<(&'static str, &'static str)>,
+}
+
+fn groups(text: &'static str) -> Vec<Group> {
+    let mut groups: Vec<Group> = Vec::new();
+    for row in text.lines().filter(|row| !row.starts_with('#')) {
+        let (first, rest) = row.trim_start().split_once(' ').unwrap();
+        match groups.last_mut() {
+            Some(group) if row.starts_with(' ') => group.vectors.push((first, rest)),
+            _ => groups.push(Group {
+                processor: first,
+                features: rest,
+                vectors: Vec::new(),
+            }),
+        }
+    }
+    assert!(!groups.is_empty());
+    groups
+}
+
+fn assert_same_answers(text: &'static str) {
+    let mut disagreements = Vec::new();
+    for Group {
+        processor,
+        features,
+        vectors,
+    } in groups(text)
+    {
+        let source: Vec<_> = vectors.iter().map(|(_, line)| *line).collect();
+        let project = Project::new(&[("lines.s", &source.join("\n"))]);
+        let run = project.run(&format!(
+            "asm --format json --target {processor} --mattr={features} lines.s"
+        ));
+        let mut answers = vec!["nothing".to_owned(); vectors.len()];
+        for record in run
+            .stdout
+            .lines()
+            .map(|record| serde_json::from_str::<Value>(record).unwrap())
+        {
+            let answer = &mut answers[record["line"].as_u64().unwrap() as usize - 1];
+            match record["bytes"].as_str() {
+                _ if record["severity"] == "error" => *answer = "error".to_owned(),
+                Some(bytes) if answer != "error" => *answer = bytes.to_owned(),
+                _ => {}
+            }
+        }
+        let different = vectors
+            .iter()
+            .zip(answers)
+            .filter(|((expected, _), own)| own != expected);
+        disagreements.extend(different.map(|((expected, line), own)| {
+            format!("{processor} {features}: {line}    llvm-mc: {expected}  gcnls: {own}")
+        }));
+    }
+    assert!(disagreements.is_empty(), "{}", disagreements.join("\n"));
+}
+
+#[test]
+fn every_form_gives_llvms_bytes() {
+    assert_same_answers(FORMS);
+}
+
+#[test]
+fn slips_get_llvms_verdict() {
+    assert_same_answers(SLIPS);
+}
+
+/// Rows that only a provisional processor has are beyond llvm-mc; `server/asm/tests` covers them.
+#[test]
+fn every_row_of_the_table_has_a_vector() {
+    let empty = program::assemble("", &program::Options::default());
+    let symbols = empty.inspect("", 0).unwrap().symbols;
+    let mut reached: HashSet<*const Form> = HashSet::new();
+    for group in groups(FORMS) {
+        let target = group
+            .processor
+            .parse::<Target>()
+            .unwrap()
+            .with_features(group.features)
+            .unwrap();
+        for (_, line) in group.vectors {
+            let instruction = gcnls_syntax::parse_instruction(line).unwrap();
+            let matched = match_instruction(line, &instruction, target, &symbols);
+            reached.extend(matched.map(|(form, _)| std::ptr::from_ref(form)));
+        }
+    }
+    let forms = Mnemonic::all().iter().flat_map(Mnemonic::forms);
+    let known_to_llvm = |form: &&Form| {
+        form.availability
+            .processors
+            .iter()
+            .any(|processor| !processor.is_provisional())
+    };
+    let missed = forms
+        .filter(known_to_llvm)
+        .filter(|form| !reached.contains(&std::ptr::from_ref(form)));
+    let missed: Vec<_> = missed.map(|form| (form.mnemonic, form.base)).collect();
+    assert!(
+        missed.is_empty(),
+        "run `cargo xtask vectors`; these rows have no vector: {missed:x?}"
+    );
+}
