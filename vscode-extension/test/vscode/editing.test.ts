@@ -31,7 +31,6 @@ describe("in VS Code", () => {
     const window = await codeServer.start(FILES, { trusted: true });
     vscode = new Workbench(window.page);
     folder = window.folder;
-    await vscode.runCommand("View: Toggle Primary Side Bar Visibility");
   });
   afterEach(async (test) => {
     await vscode.screenshot(test.name);
