@@ -2,6 +2,7 @@
 
 import * as vscode from "vscode";
 
+import { lineComment } from "./hosts";
 import type { Processor } from "./protocol";
 import { isServed, type Server } from "./server";
 import { targetCommentEdit } from "./targetComment";
@@ -31,7 +32,7 @@ export async function selectProcessor(server: Server): Promise<void> {
   const choice = await vscode.window.showQuickPick(choices, {
     title: settingDecides
       ? "Processor for files that name none (the gcnls.target setting)"
-      : "Processor for this file (a '; gcnls: target=' comment in it)",
+      : `Processor for this file (a '${lineComment(document.languageId)} gcnls: target=' comment in it)`,
     placeHolder: "Type a name or an architecture",
     matchOnDescription: true,
   });
@@ -63,7 +64,7 @@ async function writeSetting(name: string): Promise<void> {
 
 /** Leaves the document unsaved, and the edit on its undo stack. */
 async function writeComment(document: vscode.TextDocument, processor: Processor): Promise<void> {
-  const { start, end, text } = targetCommentEdit(document.getText(), processor);
+  const { start, end, text } = targetCommentEdit(document.getText(), processor, lineComment(document.languageId));
   const edit = new vscode.WorkspaceEdit();
   edit.replace(document.uri, new vscode.Range(document.positionAt(start), document.positionAt(end)), text);
   if (!(await vscode.workspace.applyEdit(edit))) {

@@ -6,12 +6,20 @@ import { promisify } from "node:util";
 import * as vscode from "vscode";
 import { DidChangeConfigurationNotification, LanguageClient } from "vscode-languageclient/node";
 
+import { HOST_LANGUAGES, mayHoldAmdgpuAsm } from "./hosts";
 import { type DocumentTarget, LANGUAGE_ID, type Processor } from "./protocol";
 
-const SERVED_DOCUMENTS = ["file", "untitled"].map((scheme) => ({ scheme, language: LANGUAGE_ID }));
+const SERVED_DOCUMENTS = ["file", "untitled"].flatMap((scheme) => [
+  ...[LANGUAGE_ID, ...HOST_LANGUAGES].map((language) => ({ scheme, language })),
+  { scheme, language: "plaintext", pattern: "**/*.ll" }, // VS Code has no language of its own for LLVM IR.
+]);
 
+/** Whether the server has anything to say. Once it runs, it is shown the other host files too. */
 export function isServed(document: vscode.TextDocument): boolean {
-  return vscode.languages.match(SERVED_DOCUMENTS, document) > 0;
+  return (
+    vscode.languages.match(SERVED_DOCUMENTS, document) > 0 &&
+    (document.languageId === LANGUAGE_ID || mayHoldAmdgpuAsm(document.getText()))
+  );
 }
 
 export class Server {
@@ -28,6 +36,11 @@ export class Server {
     context.subscriptions.push(
       this.changed,
       vscode.workspace.onDidOpenTextDocument(() => this.startIfNeeded()),
+      vscode.workspace.onDidChangeTextDocument(async ({ document }) => {
+        if (!this.client && isServed(document)) {
+          await this.startIfNeeded();
+        }
+      }),
       vscode.workspace.onDidGrantWorkspaceTrust(() => this.restart()),
       vscode.workspace.onDidChangeConfiguration(async (change) => {
         if (change.affectsConfiguration("gcnls.server")) {

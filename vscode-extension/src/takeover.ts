@@ -1,8 +1,9 @@
-// Gives AMDGPU assembly its language mode, unless the user has chosen another.
+// Gives AMDGPU assembly, HIP and OpenCL files a language mode, unless the user has chosen another.
 
 import * as vscode from "vscode";
 
 import { hasAssemblyName, hasAssociation, isAmdgpuAssembly } from "./detection";
+import { hasHostName, nearestLanguage } from "./hosts";
 import { LANGUAGE_ID } from "./protocol";
 
 /** Bounds the work on each keystroke in a file of another architecture. */
@@ -14,14 +15,11 @@ export function takeOverAmdgpuFiles(context: vscode.ExtensionContext): void {
   const declinedKey = (document: vscode.TextDocument) => `declined:${document.uri.toString()}`;
 
   async function consider(document: vscode.TextDocument): Promise<void> {
-    if (
-      isCandidate(document) &&
-      !settled.has(document) &&
-      !context.workspaceState.get(declinedKey(document)) &&
-      isAmdgpuAssembly(document.getText(START_OF_FILE))
-    ) {
+    const isOpenToChange = !settled.has(document) && !context.workspaceState.get(declinedKey(document));
+    const language = isOpenToChange ? languageFor(document) : undefined;
+    if (language) {
       settled.add(document);
-      await vscode.languages.setTextDocumentLanguage(document, LANGUAGE_ID);
+      await vscode.languages.setTextDocumentLanguage(document, language);
     }
   }
 
@@ -36,6 +34,8 @@ export function takeOverAmdgpuFiles(context: vscode.ExtensionContext): void {
       await consider(document);
     } else if (!document.isUntitled && hasAssemblyName(document.uri.path)) {
       await context.workspaceState.update(declinedKey(document), document.languageId !== LANGUAGE_ID || undefined);
+    } else if (hasHostName(document.uri.path)) {
+      await context.workspaceState.update(declinedKey(document), document.languageId === "plaintext" || undefined);
     }
   }
 
@@ -50,6 +50,15 @@ export function takeOverAmdgpuFiles(context: vscode.ExtensionContext): void {
     vscode.workspace.onDidChangeTextDocument(({ document }) => consider(document)),
   );
   vscode.workspace.textDocuments.forEach(opened);
+}
+
+function languageFor(document: vscode.TextDocument): string | undefined {
+  const { languageId, uri } = document;
+  if (hasHostName(uri.path)) {
+    const isUnclaimed = languageId === "plaintext" && !hasAssociation(uri.path, associations());
+    return isUnclaimed ? nearestLanguage(uri.path, document.getText(START_OF_FILE)) : undefined;
+  }
+  return isCandidate(document) && isAmdgpuAssembly(document.getText(START_OF_FILE)) ? LANGUAGE_ID : undefined;
 }
 
 function isCandidate({ isUntitled, languageId, uri }: vscode.TextDocument): boolean {

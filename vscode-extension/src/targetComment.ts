@@ -10,6 +10,8 @@ export interface Excerpt {
 }
 
 const OPTIONS_COMMENT = /(?<=(?:;|\/\/|\/\*|#)[ \t]*gcnls:)(?:[ \t]*\w+=[^\s*]*)+/g;
+/** A script's interpreter, and Python's declaration of its encoding. */
+const MUST_STAY_FIRST = /^(?:#!.*\r?\n)?(?:#.*coding[:=].*\r?\n)?/;
 const TARGET = /\btarget=\S*/;
 const WAVE = /[ \t]*\bwave=(\d+)/;
 
@@ -21,11 +23,12 @@ export function findOptionsComment(text: string): Excerpt | undefined {
 }
 
 /** The replacement that makes a file name `processor`. Other options stay, except a wave size that it lacks. */
-export function targetCommentEdit(text: string, processor: Pick<Processor, "name" | "waves">): Excerpt {
+export function targetCommentEdit(text: string, processor: Pick<Processor, "name" | "waves">, marker = ";"): Excerpt {
   const target = `target=${processor.name}`;
   const comment = findOptionsComment(text);
   if (!comment) {
-    return { start: 0, end: 0, text: `; gcnls: ${target}\n` };
+    const start = MUST_STAY_FIRST.exec(text)?.[0].length ?? 0;
+    return { start, end: start, text: `${marker} gcnls: ${target}\n` };
   }
   const options = TARGET.test(comment.text) ? comment.text.replace(TARGET, target) : `${comment.text} ${target}`;
   const keepIfSupported = (option: string, lanes: string) => (processor.waves.includes(Number(lanes)) ? option : "");

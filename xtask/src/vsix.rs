@@ -1,4 +1,4 @@
-//! Packages the VS Code extension with the release server and the grammar inside.
+//! Packages the VS Code extension with the release server and the grammars inside.
 
 use std::env::consts::{ARCH, EXE_SUFFIX, OS};
 use std::path::{Path, PathBuf};
@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail, ensure};
 use crate::project_root;
 
 const NPM: &str = if cfg!(windows) { "npm.cmd" } else { "npm" };
-const GRAMMAR: &str = "amdgpu-asm.tmLanguage.json";
+const GRAMMARS: [&str; 3] = ["amdgpu-asm", "inline-asm", "inline-asm-macro"];
 
 pub fn run() -> Result<()> {
     let root = project_root();
@@ -40,7 +40,10 @@ pub fn run() -> Result<()> {
         &target_dir.join("release"),
         &format!("gcnls{EXE_SUFFIX}"),
     )?;
-    copy_into(&dist, &root.join("grammar"), GRAMMAR)?;
+    for grammar in GRAMMARS {
+        let name = format!("{grammar}.tmLanguage.json");
+        copy_into(&dist, &root.join("grammar"), &name)?;
+    }
     copy_into(&dist, root, "LICENSE-MIT")?;
     copy_into(&dist, root, "LICENSE-APACHE")?;
 

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 
+import { lineComment } from "../../src/hosts";
 import { targetCommentEdit } from "../../src/targetComment";
 
 const CASES: Record<string, [before: string, after: string]> = {
@@ -24,4 +25,11 @@ describe("selecting gfx942", () => {
       assert.equal(before.slice(0, start) + text + before.slice(end), after);
     });
   }
+
+  it("writes the host language's comment, below the lines that must come first", () => {
+    const processor = { name: "gfx942", waves: [64] };
+    assert.equal(targetCommentEdit("#pragma once\n", processor, lineComment("cpp")).text, "// gcnls: target=gfx942\n");
+    const edit = targetCommentEdit("#!/bin/python\r\nimport triton", processor, lineComment("python"));
+    assert.deepEqual(edit, { start: 15, end: 15, text: "# gcnls: target=gfx942\n" });
+  });
 });

@@ -16,8 +16,10 @@ async function loadOniguruma() {
   return { createOnigScanner, createOnigString };
 }
 
-const registry = new Registry({
-  onigLib: loadOniguruma(),
+export const oniguruma = loadOniguruma();
+
+const assembly = new Registry({
+  onigLib: oniguruma,
   loadGrammar: async (scope) =>
     parseRawGrammar(scope === YAML.scopeName ? JSON.stringify(YAML) : await readFile(GRAMMAR, "utf8"), "grammar.json"),
 });
@@ -28,10 +30,14 @@ export interface Token {
   scopes: string[];
 }
 
-export async function tokenize(source: string): Promise<Token[]> {
-  const grammar = await registry.loadGrammar("source.amdgpu-asm");
+export function tokenize(source: string): Promise<Token[]> {
+  return tokenizeWith(assembly, "source.amdgpu-asm", source);
+}
+
+export async function tokenizeWith(registry: Registry, language: string, source: string): Promise<Token[]> {
+  const grammar = await registry.loadGrammar(language);
   if (!grammar) {
-    throw new Error(`cannot load ${GRAMMAR}`);
+    throw new Error(`cannot load ${language}`);
   }
   let state = INITIAL;
   return source.split(/\r?\n/).flatMap((line) => {

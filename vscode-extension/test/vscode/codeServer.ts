@@ -2,7 +2,7 @@
 
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import path from "node:path";
@@ -132,6 +132,13 @@ export async function writeFiles(folder: string, files: Record<string, string>):
     await mkdir(path.dirname(file), { recursive: true });
     await writeFile(file, text);
   }
+}
+
+/** The folder of the extensions that come with VS Code, in conda-forge's layout or in that of a release archive. */
+export function builtInExtensions(): string {
+  const prefix = path.join(realpathSync(findOnPath("code-server")), "../..");
+  const packaged = path.join(prefix, "share/code-server");
+  return path.join(existsSync(packaged) ? packaged : prefix, "lib/vscode/extensions");
 }
 
 function findOnPath(name: string): string {

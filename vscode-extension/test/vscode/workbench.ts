@@ -1,5 +1,6 @@
 // What a user does and sees in a VS Code window. Each step waits for its own effect.
 
+import assert from "node:assert/strict";
 import path from "node:path";
 
 import type { Locator, Page } from "playwright-core";
@@ -86,6 +87,23 @@ export class Workbench {
     for (const piece of pieces) {
       await this.page.locator(".monaco-editor .monaco-hover:visible", { hasText: piece }).waitFor();
     }
+  }
+
+  /** The squiggle must start and end with `text`, which must be a token of its own. */
+  async seeSquiggleUnder(text: string): Promise<void> {
+    await this.squiggles.first().waitFor();
+    const squiggle = await this.squiggles.first().boundingBox();
+    const token = await this.page.locator(".view-line").getByText(text, { exact: true }).first().boundingBox();
+    assert.ok(squiggle && token);
+    const distances = [squiggle.x - token.x, squiggle.width - token.width, squiggle.y - token.y];
+    assert.ok(Math.max(...distances.map(Math.abs)) < 4, `the squiggle is off by ${distances.join(", ")} pixels`);
+  }
+
+  /** Takes the first of the fixes at the cursor, which must have this title. */
+  async applyQuickFix(title: RegExp): Promise<void> {
+    await this.press("Control+.");
+    await this.page.locator(".action-widget .monaco-list-row.focused", { hasText: title }).waitFor();
+    await this.press("Enter");
   }
 
   async seeSuggestion(label: string): Promise<void> {
