@@ -3,6 +3,7 @@
 //! A reader for each language finds the statements and says what it can of their operands. The
 //! engine, which knows no host language, checks them with the assembler.
 
+pub mod cpp;
 mod llvm_constraints;
 pub mod llvm_ir;
 pub mod rust;
