@@ -23,10 +23,12 @@ impl Rule {
             format!(" on {}", example.target)
         };
         let (wrong, right) = (example.wrong.trim_end(), example.right.trim_end());
+        let is_inline = wrong.contains("asm(") || wrong.contains("asm volatile(");
+        let language = if is_inline { "cpp" } else { "amdgpu-asm" };
         format!(
             "# {code}\n\n{summary} {effect}\n\n{reason}\n\n\
-             ## Wrong{on}\n\n```amdgpu-asm\n{wrong}\n```\n\n\
-             ## Right\n\n```amdgpu-asm\n{right}\n```\n"
+             ## Wrong{on}\n\n```{language}\n{wrong}\n```\n\n\
+             ## Right\n\n```{language}\n{right}\n```\n"
         )
     }
 }

@@ -25,9 +25,13 @@ use gcnls_isa::Target;
 
 use crate::{Rule, Severity};
 
-pub use diagnostic::{Diagnostic, SourceEdit, SourceFix};
+pub use diagnostic::{Diagnostic, SourceEdit, SourceFix, merge};
 pub use directives::directive_names;
+pub use fixups::UNDEFINED_SYMBOL;
 pub use inspect::Inspection;
+pub use matching::{NO_TARGET, is_about_mnemonic};
+pub use pass::check_syntax;
+pub use skip::NOT_EVALUATED;
 pub use symbols::{Scope, SymbolInfo, SymbolKind};
 pub use target::{TargetChoice, TargetSettings, TargetSource, choose_targets};
 

@@ -57,8 +57,9 @@ pub struct TargetChoice {
     pub wave: Option<Wave>,
     pub source: TargetSource,
     /// What the file may be for, if `targets` is empty.
-    pub(super) candidates: Vec<Target>,
-    pub(super) diagnostics: Vec<Diagnostic>,
+    pub candidates: Vec<Target>,
+    /// Mistakes in what the file says of its target.
+    pub diagnostics: Vec<Diagnostic>,
 }
 
 /// Quick: it parses only the lines that can name a target.

@@ -1,0 +1,171 @@
+//! One instruction line on one target, over the choices that the compiler could make.
+
+use gcnls_asm::program::{check_syntax, is_about_mnemonic};
+use gcnls_asm::{Bound, Finding, Severity, Symbols, assemble_instruction, match_instruction};
+use gcnls_isa::{Bank, Form, Target};
+use gcnls_syntax::{Statement, parse_line};
+
+use super::constraint::Location;
+use super::expand::{Expansion, Filling, Plan, Swap};
+use super::subject::{Subject, TemplateLine};
+
+const MAX_ATTEMPTS: u32 = 64;
+
+pub struct Judgement {
+    pub plan: Plan,
+    /// What the spans of the findings and the operands point into.
+    pub expansion: Expansion,
+    pub findings: Vec<Finding>,
+    pub matched: Option<(&'static Form, Vec<Bound>)>,
+}
+
+impl Judgement {
+    pub fn error(&self) -> Option<&Finding> {
+        let mut findings = self.findings.iter();
+        findings.find(|finding| finding.severity == Severity::Error)
+    }
+
+    /// Sizes that suit the operands whose own is not known.
+    pub fn suitable_sizes(&self, subject: &Subject, bounds: &[Bound]) -> Vec<(usize, u32)> {
+        let size = |swap: &Swap| {
+            let Filling::AnyRegister(bank) = swap.filling else {
+                return None;
+            };
+            let holds = |bound: &&Bound| bound.span.range().contains(&swap.text.start);
+            let class = bounds.iter().find(holds).and_then(|it| it.slot.class());
+            let accepts = class.zip(self.plan.target).map(|(class, on)| class.on(on));
+            let names_half = self.expansion.text.as_bytes().get(swap.text.end) == Some(&b'.');
+            let bits = match accepts.map(|it| (it.width(bank), it.halves)) {
+                Some((Some(count), _)) => 32 * u32::from(count),
+                Some((None, true)) if !names_half => 16,
+                _ => 32,
+            };
+            Some((subject.operands.get(swap.operand?)?.twin, bits))
+        };
+        self.expansion.swaps.iter().filter_map(size).collect()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Judge<'a> {
+    pub subject: &'a Subject<'a>,
+    pub line: &'a TemplateLine,
+    pub symbols: &'a dyn Symbols,
+}
+
+impl Judge<'_> {
+    /// It has an error only if every choice has one.
+    pub fn on(&self, target: Target) -> Judgement {
+        self.search(Plan {
+            target: Some(target),
+            ..Plan::default()
+        })
+    }
+
+    pub fn search(&self, plan: Plan) -> Judgement {
+        let mut first = self.attempt(plan.clone());
+        for attempt in 1..self.attempts_for(&first) {
+            let other = self.attempt(Plan {
+                attempt,
+                ..plan.clone()
+            });
+            if other.error().is_none() {
+                return other;
+            }
+        }
+        let expansion = &first.expansion;
+        let is_excused = |finding: &Finding| {
+            let is_certain = !self.line.is_doubtful
+                || (is_about_mnemonic(finding)
+                    && self.line.mnemonic().is_some_and(|word| word.is_known()));
+            !is_certain || is_chance_clash(expansion, finding)
+        };
+        first.findings.retain(|finding| !is_excused(finding));
+        first
+    }
+
+    fn attempts_for(&self, first: &Judgement) -> u32 {
+        let Some(error) = first.error().filter(|error| !is_about_mnemonic(error)) else {
+            return 1;
+        };
+        if is_chance_clash(&first.expansion, error) {
+            return MAX_ATTEMPTS;
+        }
+        let is_free = |swap: &&Swap| {
+            let operand = swap.operand.and_then(|it| self.subject.operands.get(it));
+            operand.is_some_and(|operand| operand.location == Location::General)
+                || matches!(swap.filling, Filling::Chosen(register) if register.half().is_some())
+        };
+        let free = first.expansion.swaps.iter().filter(is_free).count();
+        1 << free.min(MAX_ATTEMPTS.ilog2() as usize)
+    }
+
+    fn attempt(&self, plan: Plan) -> Judgement {
+        let open = self.assemble(plan);
+        let is_open_scalar = |swap: &Swap| swap.filling == Filling::AnyRegister(Bank::Sgpr);
+        if let Some((_, bounds)) = &open.matched
+            && open.expansion.swaps.iter().any(is_open_scalar)
+        {
+            // A scalar register loads the constant bus whatever its size.
+            let sized = self.assemble(Plan {
+                sizes: open.suitable_sizes(self.subject, bounds),
+                ..open.plan.clone()
+            });
+            if sized
+                .error()
+                .is_some_and(|it| it.rule.code == "constant-bus")
+            {
+                return sized;
+            }
+        }
+        open
+    }
+
+    fn assemble(&self, plan: Plan) -> Judgement {
+        let expansion = Expansion::new(self.subject, self.line.range.clone(), &plan);
+        let parsed = parse_line(&expansion.text);
+        let (mut findings, mut matched) = (Vec::new(), None);
+        if let (Some(Statement::Instruction(written)), Some(target)) =
+            (&parsed.statement, plan.target)
+        {
+            let outcome = assemble_instruction(parsed.text, written, target, self.symbols);
+            findings = outcome.findings;
+            // A character that cuts the mnemonic short is the real fault.
+            let end = written.mnemonic.span.end;
+            if let Err(syntax) = check_syntax(&parsed)
+                && (syntax.span.start == end || !findings.iter().any(is_about_mnemonic))
+            {
+                findings = vec![*syntax];
+            }
+            matched = match outcome.assembled {
+                Some(assembled) => Some((assembled.form, assembled.operands)),
+                None if findings.is_empty() || self.line.is_doubtful => {
+                    match_instruction(parsed.text, written, target, self.symbols)
+                }
+                None => None,
+            };
+        }
+        Judgement {
+            plan,
+            expansion,
+            findings,
+            matched,
+        }
+    }
+}
+
+/// Whether a finding is about how two registers lie to each other, and the compiler chooses one.
+fn is_chance_clash(expansion: &Expansion, finding: &Finding) -> bool {
+    let ("dual-issue" | "matrix-operands", Some((other, _))) =
+        (finding.rule.code, finding.related.first())
+    else {
+        return false;
+    };
+    let [a, b] = [finding.span, *other].map(|span| {
+        let mut swaps = expansion.swaps_in(span.range());
+        swaps
+            .find(|swap| matches!(swap.filling, Filling::Chosen(_)))?
+            .operand
+    });
+    a != b
+}

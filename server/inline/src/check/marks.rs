@@ -1,0 +1,204 @@
+//! The places in a template that the compiler replaces before the assembler sees it.
+
+use std::ops::Range;
+
+use crate::{AsmStatement, Dialect};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mark {
+    /// In the template.
+    pub range: Range<usize>,
+    pub kind: MarkKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum MarkKind {
+    /// Fixed text, as `%` for `%%`.
+    Text(&'static str),
+    Operand {
+        index: usize,
+        modifier: Option<char>,
+    },
+    /// A number that differs in each copy of the statement.
+    Unique,
+    /// Any text.
+    Opaque,
+    /// A number or a name that no operand has.
+    Dangling,
+    /// An escape character that begins nothing.
+    Stray,
+}
+
+/// In order, and not overlapping.
+pub fn read(statement: &AsmStatement) -> Vec<Mark> {
+    let template = &statement.template;
+    let mut reader = Reader {
+        statement,
+        marks: Vec::new(),
+        next_positional: 0,
+    };
+    let mut start = 0;
+    for piece in template.pieces.iter().filter(|piece| piece.is_opaque) {
+        reader.stretch(start..piece.text.start);
+        let mut range = piece.text.clone();
+        // The unknown text may finish a reference, as in `"%" #n`.
+        let touches = |mark: &mut Mark| {
+            mark.range.end == range.start
+                && matches!(mark.kind, MarkKind::Stray | MarkKind::Dangling)
+        };
+        if let Some(unfinished) = reader.marks.pop_if(touches) {
+            range.start = unfinished.range.start;
+        }
+        start = range.end;
+        let kind = MarkKind::Opaque;
+        reader.marks.push(Mark { range, kind });
+    }
+    reader.stretch(start..template.text.len());
+    reader.marks
+}
+
+struct Reader<'a> {
+    statement: &'a AsmStatement,
+    marks: Vec<Mark>,
+    /// The operand of Rust's next `{}`.
+    next_positional: usize,
+}
+
+/// How much text a mark takes, and what it is.
+type Found = (usize, MarkKind);
+
+fn digits(text: &str) -> &str {
+    let length = text.bytes().take_while(u8::is_ascii_digit).count();
+    text.get(..length).unwrap_or_default()
+}
+
+/// The text before `closer`, if that comes on this line and soon enough to end a name.
+fn until(text: &str, closer: char) -> Option<&str> {
+    let mut characters = text.char_indices().take(256);
+    let (end, found) = characters.find(|&(_, it)| it == closer || it == '\n')?;
+    text.get(..end).filter(|_| found == closer)
+}
+
+impl Reader<'_> {
+    fn stretch(&mut self, range: Range<usize>) {
+        let statement = self.statement;
+        let starts: &[char] = match statement.dialect {
+            Dialect::Basic => return,
+            Dialect::Extended => &['%', '{', '|', '}'],
+            Dialect::Llvm => &['$'],
+            Dialect::Rust => &['{', '}'],
+        };
+        let mut rest = statement.template.text.get(range.clone()).unwrap_or("");
+        let mut in_braces = false;
+        while let Some((_, marked)) = rest.find(starts).map(|at| rest.split_at(at)) {
+            let found = match statement.dialect {
+                Dialect::Llvm => Some(self.llvm(marked)),
+                Dialect::Rust => Some(self.rust(marked)),
+                _ => self.extended(marked, &mut in_braces),
+            };
+            let start = range.end - marked.len();
+            let length = found.map_or(1, |(length, _)| length);
+            self.marks.extend(found.map(|(_, kind)| Mark {
+                range: start..start + length,
+                kind,
+            }));
+            rest = marked.get(length..).unwrap_or_default();
+        }
+    }
+
+    /// By its number or its name.
+    fn operand(&self, key: &str, modifier: Option<char>) -> MarkKind {
+        let operands = &self.statement.operands;
+        let index = match key.parse::<usize>() {
+            Ok(number) if number < operands.len() => Some(number),
+            // In C each `+` operand is also a hidden input, numbered after the written ones.
+            Ok(number) if self.statement.dialect == Dialect::Extended => {
+                let updated = operands.iter().enumerate();
+                let mut updated = updated.filter(|(_, it)| it.constraint.starts_with('+'));
+                updated.nth(number - operands.len()).map(|(index, _)| index)
+            }
+            Ok(_) => None,
+            Err(_) => operands
+                .iter()
+                .position(|operand| operand.name.as_deref() == Some(key)),
+        };
+        index.map_or(MarkKind::Dangling, |index| MarkKind::Operand {
+            index,
+            modifier,
+        })
+    }
+
+    fn extended(&self, text: &str, in_braces: &mut bool) -> Option<Found> {
+        Some(match text.as_bytes() {
+            // Of `{a|b}`, only the first choice is kept.
+            [brace @ (b'{' | b'}'), ..] => {
+                *in_braces = *brace == b'{';
+                (1, MarkKind::Text(""))
+            }
+            [b'|', ..] if *in_braces => (until(text, '}')?.len(), MarkKind::Text("")),
+            [b'|', ..] => return None,
+            [_, b'%', ..] => (2, MarkKind::Text("%")),
+            [_, b'{', ..] => (2, MarkKind::Text("{")),
+            [_, b'}', ..] => (2, MarkKind::Text("}")),
+            [_, b'|', ..] => (2, MarkKind::Text("|")),
+            [_, b'=', ..] => (2, MarkKind::Unique),
+            _ => self.percent(text).unwrap_or((1, MarkKind::Stray)),
+        })
+    }
+
+    fn percent(&self, text: &str) -> Option<Found> {
+        let modifier = text.chars().nth(1).filter(char::is_ascii_alphabetic);
+        let start = 1 + usize::from(modifier.is_some());
+        let rest = text.get(start..)?;
+        let (key, brackets) = match rest.strip_prefix('[') {
+            Some(name) => (until(name, ']')?, 2),
+            None => (Some(digits(rest)).filter(|key| !key.is_empty())?, 0),
+        };
+        let kind = match modifier {
+            // A label of `asm goto`.
+            Some('l') => MarkKind::Opaque,
+            _ => self.operand(key, modifier),
+        };
+        Some((start + key.len() + brackets, kind))
+    }
+
+    fn llvm(&self, text: &str) -> Found {
+        let rest = text.get(1..).unwrap_or_default();
+        let braced = rest.strip_prefix('{').and_then(|inner| until(inner, '}'));
+        if let Some(inner) = braced {
+            let kind = match inner.split_once(':').unwrap_or((inner, "")) {
+                ("", "uid") => MarkKind::Unique,
+                ("", "comment") => MarkKind::Text(";"),
+                ("", "private") => MarkKind::Text(".L"),
+                (_, "l") => MarkKind::Opaque,
+                (key, modifier) => self.operand(key, modifier.chars().next()),
+            };
+            return (inner.len() + 3, kind);
+        }
+        match (rest.as_bytes(), digits(rest)) {
+            ([b'$', ..], _) => (2, MarkKind::Text("$")),
+            ([b'(' | b'|' | b')', ..], _) => (2, MarkKind::Opaque),
+            (_, "") => (1, MarkKind::Stray),
+            (_, number) => (1 + number.len(), self.operand(number, None)),
+        }
+    }
+
+    fn rust(&mut self, text: &str) -> Found {
+        let inner = match text.as_bytes() {
+            [b'{', b'{', ..] => return (2, MarkKind::Text("{")),
+            [b'}', b'}', ..] => return (2, MarkKind::Text("}")),
+            _ => text.strip_prefix('{').and_then(|inner| until(inner, '}')),
+        };
+        let Some(inner) = inner else {
+            return (1, MarkKind::Stray);
+        };
+        let key = inner.split(':').next().unwrap_or_default().trim();
+        let kind = if key.is_empty() {
+            self.next_positional += 1;
+            self.operand(&(self.next_positional - 1).to_string(), None)
+        } else {
+            self.operand(key, None)
+        };
+        (inner.len() + 2, kind)
+    }
+}

@@ -1,0 +1,240 @@
+//! Checks statements with the assembler and the rules. Knows no host language.
+//!
+//! Each line is assembled with a stand-in for each operand: a real register where the operand's
+//! size is known, and a wildcard where it is not. An error stands only if every choice that is
+//! open to the compiler has one.
+
+pub(crate) mod constraint;
+pub(crate) mod expand;
+pub(crate) mod flow;
+pub(crate) mod frame;
+mod instance;
+mod judge;
+pub(crate) mod marks;
+pub(crate) mod origin;
+mod source_map;
+pub(crate) mod subject;
+mod targets;
+mod wording;
+
+use gcnls_asm::Severity;
+use gcnls_asm::program::{
+    self, Diagnostic, Options, SourceEdit, SourceFix, TargetChoice, is_about_mnemonic,
+};
+use gcnls_isa::Target;
+
+pub(crate) use expand::is_name_character;
+pub use instance::{Instance, StandIn};
+
+use crate::{AsmStatement, rules};
+use expand::Plan;
+use flow::{Flow, Step};
+use frame::{Frame, Neighbours};
+use judge::{Judge, Judgement};
+use subject::{LineKind, Subject};
+
+#[derive(Debug, Default)]
+pub struct Report {
+    /// In source order. Their ranges are in the host file.
+    pub diagnostics: Vec<Diagnostic>,
+    /// How many statements are for AMD GPUs.
+    pub ours: usize,
+}
+
+/// The targets of a host file, which may have a comment such as `// gcnls: target=gfx942`.
+pub fn choose_targets(source: &str, options: &Options) -> TargetChoice {
+    // Every other line is blanked: the assembler cannot read the host language.
+    let mut comments = String::new();
+    for (at, _) in source.match_indices("gcnls:") {
+        let before = source.get(..at).unwrap_or_default();
+        let text = before.trim_end_matches([' ', '\t']);
+        let opener = text.trim_end_matches(['/', '*', '#', ';']).len();
+        let is_comment = ["//", "/*", "#", ";"].iter().any(|it| text.ends_with(it));
+        if is_comment && opener >= comments.len() {
+            comments += &" ".repeat(opener - comments.len());
+            comments += &";".repeat(at - opener);
+            let rest = source.get(at..).unwrap_or_default();
+            let line = rest.lines().next().unwrap_or_default();
+            comments += line.split_once("*/").map_or(line, |(comment, _)| comment);
+            comments.push('\n');
+        }
+    }
+    program::choose_targets(&comments, options)
+}
+
+/// `statements` are all those of the host file `source`.
+pub fn check(source: &str, statements: &[AsmStatement], choice: &TargetChoice) -> Report {
+    let neighbours = Neighbours::new(statements);
+    let mut report = Report::default();
+    let mut first_instruction = None;
+    for statement in statements {
+        let chosen: Vec<_> = targets::chosen(choice, statement.reach).collect();
+        let candidates = match choice.targets.is_empty() {
+            true => targets::candidates(choice, statement.reach),
+            false => Vec::new(),
+        };
+        let is_reached = !chosen.is_empty() || !candidates.is_empty();
+        let text = &statement.template.text;
+        if !origin::may_be_ours(text) && !statement.reach.is_only_amdgpu {
+            continue;
+        }
+        let subject = Subject::new(source, statement);
+        if !origin::is_ours(&subject) {
+            let ptx = rules::foreign_asm::check(&subject, &neighbours).filter(|_| is_reached);
+            report.ours += usize::from(ptx.is_some());
+            report.diagnostics.extend(ptx);
+            continue;
+        }
+        report.ours += 1;
+        if !is_reached {
+            continue;
+        }
+        if first_instruction.is_none() {
+            let mnemonic = subject.lines.iter().find_map(|line| line.mnemonic());
+            first_instruction =
+                mnemonic.map(|it| statement.template.source_range(it.range.clone()));
+        }
+        let run = |targets: &[Target]| check_statement(&subject, &neighbours, targets);
+        report
+            .diagnostics
+            .extend(match (&chosen[..], choice.targets.len()) {
+                ([], _) => run(&candidates),
+                (_, 1) => run(&chosen),
+                _ => program::merge(chosen.iter().map(|&target| (target, run(&[target])))),
+            });
+    }
+
+    let diagnostics = &mut report.diagnostics;
+    if let Some(range) = first_instruction.filter(|_| choice.targets.is_empty()) {
+        diagnostics.push(no_target(range));
+    }
+    if report.ours > 0 {
+        diagnostics.extend_from_slice(&choice.diagnostics);
+    }
+    diagnostics.sort_by_key(|it| (it.range.start, it.range.end, it.rule.code));
+    // Text from a macro may be in many statements.
+    diagnostics.dedup_by(|a, b| (&a.range, &a.message) == (&b.range, &b.message));
+    let mut is_announced = false;
+    diagnostics.retain(|it| {
+        *it.rule != program::NOT_EVALUATED || !std::mem::replace(&mut is_announced, true)
+    });
+    report
+}
+
+fn no_target(range: std::ops::Range<usize>) -> Diagnostic {
+    let message =
+        "the processor is not known, so only what is wrong on every processor is reported";
+    let help = "add a comment that says `gcnls: target=gfx942`, pass `--target`, set `gcnls.target` \
+        in the editor, or let the build write `compile_commands.json`";
+    Diagnostic {
+        help: Some(help.to_owned()),
+        ..subject::diagnostic(&program::NO_TARGET, range, message.to_owned())
+    }
+}
+
+/// Reports what is wrong on all of `targets`.
+fn check_statement(
+    subject: &Subject,
+    neighbours: &Neighbours,
+    targets: &[Target],
+) -> Vec<Diagnostic> {
+    let Some(&first) = targets.first() else {
+        return Vec::new();
+    };
+    let frame = Frame::new(subject, first);
+    let mut diagnostics: Vec<_> = frame.diagnostics().collect();
+    let mut steps = Vec::new();
+    for (index, line) in subject.lines.iter().enumerate() {
+        let Some(symbols) = &frame.symbols(line) else {
+            continue;
+        };
+        diagnostics.extend(rules::hidden_instruction::check(subject, line));
+        if let LineKind::Other(Some(error)) = &line.kind
+            && !line.is_doubtful
+        {
+            let found = wording::placed((**error).clone(), line.in_outline.start);
+            diagnostics.push(wording::translate(subject, &subject.outline, found));
+        }
+        if line
+            .mnemonic()
+            .is_none_or(|word| neighbours.is_macro(&word.text))
+        {
+            continue;
+        }
+        let judge = Judge {
+            subject,
+            line,
+            symbols,
+        };
+        let Some(judgement) = judge.on_best(targets) else {
+            continue;
+        };
+        let error = judgement.error();
+        if let Some(joined) = rules::joined_instructions::check(subject, line, error.is_some()) {
+            diagnostics.push(joined);
+        } else if !(neighbours.has_unseen_macros && error.is_some_and(is_about_mnemonic)) {
+            steps.extend(Step::new(index, judge, &judgement, targets));
+            diagnostics.extend(report_line(judge, &judgement));
+        }
+    }
+    let flow = Flow::new(subject, steps);
+    diagnostics.extend(rules::check(subject, &flow, neighbours, targets));
+    diagnostics
+}
+
+fn report_line(judge: Judge, judgement: &Judgement) -> Vec<Diagnostic> {
+    if judgement.findings.is_empty() {
+        return Vec::new();
+    }
+    let is_for_another_processor = judge.subject.statement.reach.is_conditional && {
+        let best = judge.on_best(Target::representatives());
+        let is_better = |best: Judgement| match judgement.error() {
+            Some(_) => best.error().is_none(),
+            None => best.findings.is_empty(),
+        };
+        best.is_some_and(is_better)
+    };
+    let report = |finding: &gcnls_asm::Finding| {
+        let found = wording::placed(finding.clone(), 0);
+        let mut diagnostic = wording::translate(judge.subject, &judgement.expansion, found);
+        if diagnostic.fix.is_none() && finding.severity == Severity::Error {
+            diagnostic.fix = move_to_vgpr(judge, judgement);
+        }
+        if is_for_another_processor {
+            rules::lower(&mut diagnostic);
+        }
+        diagnostic
+    };
+    judgement.findings.iter().map(report).collect()
+}
+
+/// Any value can live in a VGPR, so that change of constraint is always safe to offer.
+fn move_to_vgpr(judge: Judge, judgement: &Judgement) -> Option<SourceFix> {
+    let subject = judge.subject;
+    let swap = wording::blamed_register(&judgement.expansion, judgement.error()?.span.range())?;
+    let index = swap.operand?;
+    let range = subject
+        .statement
+        .operands
+        .get(index)?
+        .constraint_range
+        .clone();
+    let signs = subject
+        .source
+        .get(range.clone())?
+        .strip_suffix(['s', 'a', 'r'])?;
+    let is_only_here = subject
+        .references(index)
+        .all(|it| judge.line.range.contains(&it.range.start));
+    let moved = judge.search(Plan {
+        as_vgpr: Some(index),
+        ..judgement.plan.clone()
+    });
+    let text = format!("{signs}v");
+    (is_only_here && constraint::letters(signs).is_empty() && moved.error().is_none()).then(|| {
+        SourceFix {
+            title: format!("Use the constraint `{text}`"),
+            edits: vec![SourceEdit { range, text }],
+        }
+    })
+}

@@ -1,0 +1,71 @@
+//! The targets for which a statement is checked, and the one that suits a line.
+
+use gcnls_asm::program::TargetChoice;
+use gcnls_asm::{Finding, find_mnemonic};
+use gcnls_isa::Target;
+
+use super::judge::{Judge, Judgement};
+use crate::Reach;
+
+/// The chosen targets that compile a statement.
+pub fn chosen(choice: &TargetChoice, reach: Reach) -> impl Iterator<Item = Target> {
+    let targets = choice.targets.iter().copied();
+    targets.filter(move |target| reach.processors.contains(target.processor))
+}
+
+/// What a statement may be compiled for if no target is chosen, likeliest first.
+pub fn candidates(choice: &TargetChoice, reach: Reach) -> Vec<Target> {
+    let usual = match &choice.candidates[..] {
+        [] => Target::representatives(),
+        narrowed => narrowed,
+    };
+    let reaches = |target: &Target| reach.processors.contains(target.processor);
+    let mut candidates: Vec<_> = usual.iter().copied().filter(reaches).collect();
+    if candidates.len() < usual.len() {
+        // A processor that is ruled out can no longer stand for its relatives.
+        let is_new = |processor: &_| candidates.iter().all(|it| it.processor != *processor);
+        let others: Vec<_> = reach.processors.iter().filter(is_new).collect();
+        let modes = others.into_iter().flat_map(|it| Target::new(it).modes());
+        candidates.extend(modes.filter(|it| choice.wave.is_none_or(|wave| wave == it.wave)));
+    }
+    candidates
+}
+
+/// How badly a line suits a target. An error about an operand says more than one about the wave
+/// size or a half, which another mode of the processor would not have.
+fn misfit(judgement: &Judgement) -> u8 {
+    match judgement.error().map(|error: &Finding| error.rule.code) {
+        None => u8::from(!judgement.findings.is_empty()),
+        Some("wave-size" | "register-half") => 3,
+        Some(_) => 2,
+    }
+}
+
+impl Judge<'_> {
+    /// The targets that have the line's mnemonic.
+    pub fn plausible(&self, targets: &[Target]) -> impl Iterator<Item = Target> {
+        let name = self.line.mnemonic().map_or("", |word| &word.text);
+        targets.iter().copied().filter(move |&target| {
+            let (mnemonic, _) = find_mnemonic(name, target);
+            mnemonic.is_some_and(|mnemonic| mnemonic.forms_on(target).next().is_some())
+        })
+    }
+
+    /// The line on whichever target takes it best.
+    pub fn on_best(&self, targets: &[Target]) -> Option<Judgement> {
+        let mut best: Option<Judgement> = None;
+        for target in self.plausible(targets) {
+            let judgement = self.on(target);
+            if misfit(&judgement) == 0 {
+                return Some(judgement);
+            }
+            if best
+                .as_ref()
+                .is_none_or(|best| misfit(&judgement) < misfit(best))
+            {
+                best = Some(judgement);
+            }
+        }
+        best.or_else(|| Some(self.on(*targets.first()?)))
+    }
+}

@@ -1,0 +1,192 @@
+//! The assembler's findings, in the user's terms and at the user's characters.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use gcnls_asm::Finding;
+use gcnls_asm::program::{Diagnostic, SourceEdit, SourceFix};
+
+use super::expand::{Expansion, Filling, Swap, UNKNOWN};
+use super::subject::Subject;
+use super::{constraint, is_name_character};
+use crate::Dialect;
+
+/// A finding on a line that begins at `start` of an expansion.
+pub fn placed(finding: Finding, start: usize) -> Diagnostic {
+    let range = |span: gcnls_syntax::Span| start + span.start as usize..start + span.end as usize;
+    let edit = |edit: gcnls_asm::Edit| SourceEdit {
+        range: range(edit.span),
+        text: edit.text,
+    };
+    let related = finding.related.into_iter();
+    Diagnostic {
+        rule: finding.rule,
+        severity: finding.severity,
+        range: range(finding.span),
+        message: finding.message,
+        related: related.map(|(span, note)| (range(span), note)).collect(),
+        help: finding.help,
+        targets: Vec::new(),
+        fix: finding.fix.map(|fix| SourceFix {
+            title: fix.title,
+            edits: fix.edits.into_iter().map(edit).collect(),
+        }),
+    }
+}
+
+/// The ranges of `found` are in `expansion`.
+pub fn translate(subject: &Subject, expansion: &Expansion, found: Diagnostic) -> Diagnostic {
+    let translator = Translator::new(subject, expansion);
+    let related = found.related.iter();
+    let mut diagnostic = Diagnostic {
+        range: translator.range(found.range.clone()),
+        message: translator.words(&found.message),
+        related: related
+            .map(|(range, note)| (translator.range(range.clone()), translator.words(note)))
+            .collect(),
+        help: found.help.as_ref().map(|help| translator.words(help)),
+        fix: found.fix.as_ref().and_then(|fix| translator.fix(fix)),
+        ..found
+    };
+    let blamed = blamed_register(expansion, found.range.clone());
+    if let Some(swap) = blamed {
+        diagnostic.help.take_if(|help| suggests_register(help));
+        explain_operand(subject, swap, &mut diagnostic);
+    }
+    if let Some(help) = &mut diagnostic.help
+        && subject.statement.dialect != Dialect::Llvm
+    {
+        *help = help.replace("`; gcnls:", "`// gcnls:");
+    }
+    diagnostic
+}
+
+/// The register of the compiler's choosing that a range holds, if it holds just one.
+pub fn blamed_register(expansion: &Expansion, range: Range<usize>) -> Option<&Swap> {
+    let mut registers = expansion
+        .swaps_in(range)
+        .filter(|swap| matches!(swap.filling, Filling::Chosen(_) | Filling::AnyRegister(_)));
+    registers.next().filter(|_| registers.next().is_none())
+}
+
+fn suggests_register(text: &str) -> bool {
+    let mut quoted = text.split('`').skip(1).step_by(2);
+    quoted.any(is_numbered_register)
+}
+
+fn is_numbered_register(text: &str) -> bool {
+    let whole = text.trim_end_matches(".l").trim_end_matches(".h");
+    constraint::register(whole).is_some_and(|register| register.bank().is_some())
+}
+
+/// The user chooses a register only through the operand's constraint and type.
+fn explain_operand(subject: &Subject, swap: &Swap, diagnostic: &mut Diagnostic) {
+    let Some(operand) = swap
+        .operand
+        .and_then(|it| subject.statement.operands.get(it))
+    else {
+        return;
+    };
+    let name = subject.text(swap.template.clone());
+    let is_half = matches!(swap.filling, Filling::Chosen(register) if register.half().is_some());
+    let bits = operand.bits.unwrap_or_default();
+    let help = match diagnostic.rule.code {
+        "register-half" | "operand-width" if is_half => format!(
+            "`{name}` has a 16-bit type, which this processor keeps in half a VGPR; give it a wider type"
+        ),
+        "operand-width" | "wave-size" if bits > 0 => format!(
+            "`{name}` has a {bits}-bit type, and the type decides how many registers it gets"
+        ),
+        _ => {
+            let note = format!("`{name}` has the constraint `{}`", operand.constraint);
+            let range = operand.constraint_range.clone();
+            return diagnostic.related.push((range, note));
+        }
+    };
+    let note = format!("`{name}` has {bits} bits");
+    diagnostic.related.push((operand.expression.clone(), note));
+    diagnostic.help = Some(help);
+    diagnostic.fix = None;
+}
+
+struct Translator<'a> {
+    subject: &'a Subject<'a>,
+    expansion: &'a Expansion,
+    /// Each stand-in and what was written for it, longest first.
+    pairs: Vec<(&'a str, &'a Swap)>,
+}
+
+impl<'a> Translator<'a> {
+    fn new(subject: &'a Subject<'a>, expansion: &'a Expansion) -> Translator<'a> {
+        let mut pairs = Vec::new();
+        for swap in expansion
+            .swaps
+            .iter()
+            .filter(|it| it.filling != Filling::Exact)
+        {
+            let text = expansion.slice(swap.text.clone());
+            pairs.push((text, swap));
+            let whole = text.strip_suffix(".l").or(text.strip_suffix(".h"));
+            let symbol = text
+                .find(UNKNOWN)
+                .and_then(|at| text.get(at..)?.strip_suffix(']'));
+            pairs.extend(whole.or(symbol).map(|part| (part, swap)));
+        }
+        pairs.sort_by_key(|(text, _)| (Reverse(text.len()), *text));
+        pairs.dedup_by_key(|(text, _)| *text);
+        Translator {
+            subject,
+            expansion,
+            pairs,
+        }
+    }
+
+    fn range(&self, range: Range<usize>) -> Range<usize> {
+        let template = &self.subject.statement.template;
+        template.source_range(self.expansion.template_range(range))
+    }
+
+    fn words(&self, mut text: &str) -> String {
+        let mut words = String::new();
+        while let Some(next) = text.chars().next() {
+            let stands_here = |(stand_in, swap): &&(&str, &Swap)| {
+                let is_word = matches!(swap.filling, Filling::Chosen(_));
+                text.strip_prefix(stand_in).is_some_and(|after| {
+                    !is_word
+                        || !(words.ends_with(is_name_character)
+                            || after.starts_with(|it: char| it.is_ascii_digit()))
+                })
+            };
+            let length = match self.pairs.iter().find(stands_here) {
+                Some((stand_in, swap)) => {
+                    words += self.subject.text(swap.template.clone());
+                    stand_in.len()
+                }
+                None => {
+                    words.push(next);
+                    next.len_utf8()
+                }
+            };
+            text = text.get(length..).unwrap_or_default();
+        }
+        words
+    }
+
+    /// `None` if it would put a register or a value in place of an operand.
+    fn fix(&self, fix: &SourceFix) -> Option<SourceFix> {
+        let edit = |edit: &SourceEdit| {
+            let range = self.expansion.template_range(edit.range.clone());
+            let text = self.words(&edit.text);
+            let mut swaps = self.expansion.swaps_in(edit.range.clone());
+            let is_safe = swaps.all(|swap| text.contains(self.subject.text(swap.template.clone())))
+                && !edit.text.contains(['%', '$', '{', '}'])
+                && text != self.subject.text(range.clone());
+            let template = &self.subject.statement.template;
+            template.edit(range, &text).filter(|_| is_safe)
+        };
+        Some(SourceFix {
+            title: self.words(&fix.title),
+            edits: fix.edits.iter().map(edit).collect::<Option<_>>()?,
+        })
+    }
+}

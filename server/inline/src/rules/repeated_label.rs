@@ -1,0 +1,135 @@
+use gcnls_asm::program::{Diagnostic, SourceFix, UNDEFINED_SYMBOL};
+use gcnls_asm::{Example, Rule, Severity, describe};
+
+use crate::Dialect;
+use crate::check::expand::UNIQUE;
+use crate::check::frame::Neighbours;
+use crate::check::is_name_character;
+use crate::check::subject::{LineKind, Subject, Word};
+
+pub static REPEATED_LABEL: Rule = Rule {
+    code: "repeated-label",
+    severity: Severity::Warning,
+    summary: "A label in an asm statement has the same name in every copy of the statement.",
+    reason: "Inlining, unrolling and templates copy a statement, and the second copy of its label \
+fails the build with \"symbol is already defined\". Put `%=` in the name, which becomes a different \
+number in each copy, or use a numeric label such as `1:`, with `1b` and `1f` to refer to it.\n\n\
+A label that another statement or a directive refers to is taken as deliberate.",
+    example: Example {
+        target: "gfx942",
+        wrong: r#"asm volatile("again: s_sub_u32 %0, %0, 1\n"
+             "s_cbranch_scc0 again" : "+s"(n) : : "scc");"#,
+        right: r#"asm volatile("again%=: s_sub_u32 %0, %0, 1\n"
+             "s_cbranch_scc0 again%=" : "+s"(n) : : "scc");"#,
+    },
+};
+
+/// A template with more is generated, and its maker knows what it does.
+const MAX_LABELS: usize = 64;
+
+pub fn check(subject: &Subject, neighbours: &Neighbours) -> Vec<Diagnostic> {
+    let directives = || {
+        subject
+            .lines
+            .iter()
+            .filter(|it| matches!(it.kind, LineKind::Directive))
+    };
+    let has_directives = directives().next().is_some();
+    // Such a statement may stand outside any function, where nothing copies it.
+    if (has_directives && subject.statement.dialect == Dialect::Basic)
+        || subject.labels().nth(MAX_LABELS).is_some()
+    {
+        return Vec::new();
+    }
+    let is_fixed = |label: &&Word| {
+        !label.is_number()
+            && subject.marks_in(label.range.clone()).next().is_none()
+            && !subject.text(0..label.range.start).ends_with('\\')
+            && !neighbours.is_used_elsewhere(&label.text)
+            && !directives().any(|line| subject.text(line.code()).contains(&label.text))
+    };
+    let fixed = subject
+        .labels()
+        .enumerate()
+        .filter(|(_, label)| is_fixed(label));
+    let mut found: Vec<_> = fixed
+        .map(|(index, label)| report(subject, label, index))
+        .collect();
+    if !has_directives && subject.lines.iter().all(|line| !line.is_doubtful) {
+        found.extend(subject.lines.iter().filter_map(|line| {
+            line.mnemonic().filter(|it| it.text.contains("branch"))?;
+            undefined(subject, line.last_word.as_ref()?)
+        }));
+    }
+    found
+}
+
+fn report(subject: &Subject, label: &Word, index: usize) -> Diagnostic {
+    let name = &label.text;
+    let message = format!("`{name}` is defined twice if the compiler copies this statement");
+    let mut diagnostic = subject.report(&REPEATED_LABEL, label.range.clone(), message);
+    let taken = |number: &usize| subject.labels().any(|it| it.text == number.to_string());
+    let number = (1..)
+        .filter(|number| !taken(number))
+        .nth(index)
+        .unwrap_or_default();
+    let renamed = |at: usize| match subject.statement.dialect {
+        Dialect::Extended => format!("{name}%="),
+        Dialect::Llvm => format!("{name}${{:uid}}"),
+        _ if at == label.range.start => number.to_string(),
+        _ if at < label.range.start => format!("{number}f"),
+        _ => format!("{number}b"),
+    };
+    let template = &subject.statement.template;
+    let places = template
+        .text
+        .match_indices(name.as_str())
+        .map(|(at, _)| at..at + name.len());
+    let places = places.filter(|it| {
+        !subject
+            .text(0..it.start)
+            .ends_with(|it| is_name_character(it) || it == '[')
+            && !subject
+                .text(it.end..template.text.len())
+                .starts_with(|it| is_name_character(it) || it == '%')
+    });
+    let edits: Option<_> = places
+        .map(|it| template.edit(it.clone(), &renamed(it.start)))
+        .collect();
+    let new_name = renamed(label.range.start);
+    diagnostic.help = Some(format!("`{new_name}:` can stand in any number of copies"));
+    diagnostic.fix = edits.map(|edits| SourceFix {
+        title: format!("Rename it to `{new_name}`"),
+        edits,
+    });
+    diagnostic
+}
+
+/// No other statement can define a label that has this one's number in it.
+fn undefined(subject: &Subject, target: &Word) -> Option<Diagnostic> {
+    let is_own = target.text.contains(UNIQUE) && !target.is_number() && target.is_known();
+    let is_assigned = subject
+        .lines
+        .iter()
+        .any(|it| matches!(it.kind, LineKind::Assignment));
+    if !is_own || is_assigned || subject.labels().any(|label| label.text == target.text) {
+        return None;
+    }
+    let name = subject.text(target.range.clone());
+    let message = format!("this statement has no label `{name}`");
+    let mut diagnostic = subject.report(&UNDEFINED_SYMBOL, target.range.clone(), message);
+    diagnostic.severity = Severity::Error;
+    let labels = subject.labels().map(|it| subject.text(it.range.clone()));
+    diagnostic.fix = describe::similar(name, labels).first().and_then(|nearest| {
+        Some(SourceFix {
+            title: format!("Use `{nearest}`"),
+            edits: vec![
+                subject
+                    .statement
+                    .template
+                    .edit(target.range.clone(), nearest)?,
+            ],
+        })
+    });
+    Some(diagnostic)
+}
