@@ -162,8 +162,6 @@ pub enum Trait {
     WholeDestination,
     /// llvm-mc takes this VOPD3 form even where VOPD would do.
     PrefersLong,
-    /// llvm-mc compares the wrong operands' banks, here and in the forms that it prefers long.
-    UncheckedBanks,
 }
 
 /// State that an instruction uses without naming it.

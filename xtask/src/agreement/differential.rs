@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use anyhow::{Result, ensure};
 use fastrand::Rng;
-use gcnls_isa::{Alias, Feature, Mnemonic, Processor, Special, Target};
+use gcnls_isa::{Alias, Mnemonic, Processor, Special, Target};
 use rayon::prelude::*;
 
 use super::oracle::{self, Answer};
@@ -22,12 +22,12 @@ pub struct Arguments {
 }
 
 /// The faults of llvm-mc that gcnls does not copy. docs/processors.md describes them.
-fn meets_llvm_fault(line: &str, target: Target) -> bool {
+fn meets_llvm_fault(line: &str) -> bool {
     let last = line.rsplit(' ').next().unwrap_or_default();
     let names_source = Special::find(last).is_some_and(|special| special != Special::M0);
     (line.starts_with("s_") && line.contains("barrier") && names_source)
         || (line.starts_with("v_dual_") && line.contains("lds_direct"))
-        || (line.contains("v_dual_dot2acc_f32_bf16") && target.has(Feature::Gfx1250))
+        
 }
 
 /// Lines for random forms, half of them with a slip, and a few written for other processors.
@@ -60,7 +60,7 @@ pub fn lines(target: Target, count: usize, rng: &mut Rng) -> Vec<String> {
         if rng.bool() && !is_foreign {
             line = slips::slip(&line, rng);
         }
-        if !meets_llvm_fault(&line, target) {
+        if !meets_llvm_fault(&line) {
             lines.push(line);
         }
     }

@@ -90,7 +90,6 @@ const LISTED_TRAITS: &[(&str, &str, &[&str])] = &[
     ("neg-for-blgp", "V_MFMA_F64_", &["_gfx940_acd", "_gfx940_vcd"]),
     ("null-only", "S_WAITCNT_EXPCNT S_WAITCNT_LGKMCNT S_WAITCNT_VMCNT S_WAITCNT_VSCNT", &["_gfx11"]),
     ("prefers-long", "V_DUAL_DOT2C_F32_BF16", &["_e96_gfx1250"]),
-    ("unchecked-banks", "V_DUAL_", &["_X_DOT2C_F32_BF16_e32_e96_gfx1250"]),
     ("whole-destination", "V_MAC_F", &["_sdwa_vi"]),
 ];
 

@@ -75,15 +75,12 @@ impl<'a> Statement<'a> {
     /// Where both dual formats exist, the short one is used unless its register rules fail.
     fn prefers_other_dual(&self, matched: &Matched) -> bool {
         let other = |format| self.fitting().find(|other| other.form.format == format);
-        let is_legal = |matched: &Matched| dual_issue::check(matched).is_ok();
+        let suits_short = |matched: &Matched| dual_issue::check_banks(matched, false).is_ok();
         match matched.form.format {
-            Format::Vopd => !is_legal(matched) && other(Format::Vopd3).is_some(),
+            Format::Vopd => !suits_short(matched) && other(Format::Vopd3).is_some_and(|long| !self.prefers_other_dual(&long)),
             Format::Vopd3 if !matched.form.is(Trait::PrefersLong) => {
-                !matched
-                    .operands
-                    .iter()
-                    .any(|operand| operand.modifiers.any())
-                    && other(Format::Vopd).is_some_and(|short| is_legal(&short))
+                let has_modifiers = matched.operands.iter().any(|operand| operand.modifiers.any());
+                !has_modifiers && suits_short(matched) && other(Format::Vopd).is_some()
             }
             _ => false,
         }

@@ -1,4 +1,4 @@
-use gcnls_isa::{Access, Feature, Format, Register, Role, Syntax, Trait};
+use gcnls_isa::{Access, Feature, Format, Register, Role, Syntax, ValueType};
 
 use super::Verdict;
 use super::mismatch::Misfit;
@@ -48,18 +48,31 @@ pub fn second_instruction(misfit: &Misfit) -> Finding {
     }
 }
 
-/// A half's destination and sources by position, with an accumulator as the third source.
-fn ports(operands: &[Bound]) -> [Option<&Bound>; 4] {
-    let mut values = operands
-        .iter()
-        .filter(|operand| operand.slot.class().is_some());
-    let mut ports = [(); 4].map(|()| values.next());
-    if let [Some(destination), _, _, third @ None] = &mut ports
-        && destination.slot.access == Access::Updates
-    {
-        *third = Some(*destination);
+/// Each half's destination and sources by position, with an accumulator as the third source.
+///
+/// llvm-mc finds them by counting along a list in which a source's modifiers have an entry of
+/// their own. It forgets those entries for packed bf16, and so compares other operands.
+fn ports<'a>(matched: &'a Matched) -> Vec<Vec<Option<&'a Bound>>> {
+    let (mut entries, mut counted, mut halves) = (Vec::new(), 0, Vec::new());
+    for half in matched.operands.split(|operand| operand.slot.syntax == Syntax::Word("::")) {
+        let mut values = half.iter().filter(|operand| operand.slot.class().is_some());
+        let destination = values.next();
+        let is_miscounted = half.iter().any(|operand| operand.slot.value_type == Some(ValueType::V2Bf16));
+        let mut places = Vec::new();
+        for source in values.chain(destination.filter(|operand| operand.slot.access == Access::Updates)) {
+            if source.slot.class().is_some_and(|class| class.on(matched.target).modifiers.is_some()) {
+                entries.push(None);
+                counted += usize::from(!is_miscounted);
+            }
+            entries.push(Some(source));
+            places.push(counted);
+            counted += 1;
+        }
+        halves.push((destination, places));
     }
-    ports
+    let found = |place| entries.get(place).copied().flatten();
+    let halves = halves.into_iter();
+    halves.map(|(destination, places)| [destination].into_iter().chain(places.into_iter().map(found)).collect()).collect()
 }
 
 fn share_bank(a: Register, b: Register, banks: u32) -> bool {
@@ -90,29 +103,21 @@ fn check_long_constants(matched: &Matched) -> Verdict {
 }
 
 pub fn check(matched: &Matched) -> Verdict {
-    let is_split = |operand: &Bound| operand.slot.syntax == Syntax::Word("::");
-    let split = matched
-        .form
-        .format
-        .is_dual()
-        .then(|| matched.operands.iter().position(is_split));
-    let Some((x, y)) = split
-        .flatten()
-        .and_then(|at| matched.operands.split_at_checked(at))
-    else {
-        return Ok(());
-    };
-    let (x, y) = (ports(x), ports(y));
-    let (target, is_long) = (matched.target, matched.form.format == Format::Vopd3);
-    if is_long {
-        check_long_constants(matched)?;
+    match matched.form.format {
+        Format::Vopd => check_banks(matched, false),
+        Format::Vopd3 => check_long_constants(matched).and_then(|()| check_banks(matched, true)),
+        _ => Ok(()),
     }
-    let is_unchecked =
-        matched.form.is(Trait::UncheckedBanks) || matched.form.is(Trait::PrefersLong);
+}
+
+/// `is_long` chooses between the rules of VOPD3 and those of VOPD.
+pub fn check_banks(matched: &Matched, is_long: bool) -> Verdict {
+    let [x, y] = &ports(matched)[..] else { return Ok(()) };
+    let target = matched.target;
     let are_moves = matched.form.slot(Role::Src1).is_none();
     let moves_read_freely = target.generation() >= 12 || target.processor.is_provisional();
 
-    for (port, pair) in x.into_iter().zip(y).enumerate() {
+    for (port, pair) in x.iter().zip(y).enumerate() {
         let (Some(first), Some(second)) = pair else {
             continue;
         };
@@ -128,7 +133,7 @@ pub fn check(matched: &Matched) -> Verdict {
         let clashes = match port {
             0 if is_long => a.overlaps(b),
             0 => share_bank(a, b, banks),
-            _ if (are_moves && moves_read_freely) || is_unchecked => false,
+            _ if are_moves && moves_read_freely => false,
             _ => share_bank(a, b, banks) && !(a == b && target.has(Feature::Gfx1250)),
         };
         if !clashes {
