@@ -179,6 +179,12 @@ pub enum Implicit {
     TensorCnt,
 }
 
+impl Implicit {
+    pub fn all() -> impl Iterator<Item = Implicit> {
+        Implicit::iter()
+    }
+}
+
 #[derive(Debug, PartialEq)]
 pub struct Form {
     pub mnemonic: &'static str,
@@ -235,10 +241,6 @@ impl Form {
 
     pub fn writes(&self, state: Implicit) -> bool {
         self.writes >> state as u8 & 1 == 1
-    }
-
-    pub fn implicit_reads(&self) -> impl Iterator<Item = Implicit> {
-        Implicit::iter().filter(|state| self.reads(*state))
     }
 
     pub fn implicit_writes(&self) -> impl Iterator<Item = Implicit> {

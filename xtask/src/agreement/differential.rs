@@ -27,7 +27,6 @@ fn meets_llvm_fault(line: &str) -> bool {
     let names_source = Special::find(last).is_some_and(|special| special != Special::M0);
     (line.starts_with("s_") && line.contains("barrier") && names_source)
         || (line.starts_with("v_dual_") && line.contains("lds_direct"))
-        
 }
 
 /// Lines for random forms, half of them with a slip, and a few written for other processors.

@@ -133,7 +133,7 @@ impl Opcode {
         self.flags >> flag & 1 == 1
     }
 
-    /// DPP and SDWA opcodes do not say which format they extend, but their first word does.
+    /// DPP, SDWA and lane opcodes do not say which format they have, but their first word does.
     pub fn format(&self, bytes: &[u8]) -> &'static str {
         let flagged = FORMATS.iter().find(|(flag, _)| self.has(*flag));
         match (flagged, bytes[3] >> 1) {
@@ -141,6 +141,7 @@ impl Opcode {
             _ if self.has(DS) => "DS",
             (_, 0x3f) => "VOP1",
             (_, 0x3e) => "VOPC",
+            (_, 0x68..) => "VOP3",
             (_, 0x40..) => "VOPD",
             _ => "VOP2",
         }

@@ -75,12 +75,21 @@ impl<'a> Statement<'a> {
     /// Where both dual formats exist, the short one is used unless its register rules fail.
     fn prefers_other_dual(&self, matched: &Matched) -> bool {
         let other = |format| self.fitting().find(|other| other.form.format == format);
-        let suits_short = |matched: &Matched| dual_issue::check_banks(matched, false).is_ok();
+        let needs_long = || {
+            dual_issue::check_banks(matched, false).is_err()
+                && dual_issue::check_banks(matched, true).is_ok()
+        };
         match matched.form.format {
-            Format::Vopd => !suits_short(matched) && other(Format::Vopd3).is_some_and(|long| !self.prefers_other_dual(&long)),
+            Format::Vopd => {
+                needs_long()
+                    && other(Format::Vopd3).is_some_and(|long| !self.prefers_other_dual(&long))
+            }
             Format::Vopd3 if !matched.form.is(Trait::PrefersLong) => {
-                let has_modifiers = matched.operands.iter().any(|operand| operand.modifiers.any());
-                !has_modifiers && suits_short(matched) && other(Format::Vopd).is_some()
+                let has_modifiers = matched
+                    .operands
+                    .iter()
+                    .any(|operand| operand.modifiers.any());
+                !has_modifiers && !needs_long() && other(Format::Vopd).is_some()
             }
             _ => false,
         }

@@ -15,7 +15,7 @@ pub(crate) mod nearest;
 pub mod partial;
 pub mod syntax;
 
-use gcnls_isa::{Form, Mnemonic, Suffix, Target, Words};
+use gcnls_isa::{Form, Implicit, Mnemonic, Role, Suffix, Target, Words};
 use gcnls_syntax::{Expr, Instruction, Span};
 
 pub use argument::{Lit, Modifiers};
@@ -88,6 +88,19 @@ impl Assembled {
             bytes,
             size: 4 * words.as_slice().len() as u8,
         }
+    }
+
+    /// The state that it reads without naming it. LLVM lists M0 for every LDS access, but from
+    /// GFX9 M0 no longer bounds an address in LDS.
+    pub fn implicit_reads(&self, target: Target) -> impl Iterator<Item = Implicit> {
+        let is_global =
+            |operand: &Bound| operand.slot.name == "gds" && operand.integer() != Some(0);
+        let is_unbounded = target.generation() >= 9
+            && self.form.slot(Role::Addr).is_some()
+            && !self.operands.iter().any(is_global);
+        Implicit::all().filter(move |state| {
+            self.form.reads(*state) && !(is_unbounded && *state == Implicit::M0)
+        })
     }
 
     /// In memory order, with any literal.

@@ -54,13 +54,24 @@ pub fn second_instruction(misfit: &Misfit) -> Finding {
 /// their own. It forgets those entries for packed bf16, and so compares other operands.
 fn ports<'a>(matched: &'a Matched) -> Vec<Vec<Option<&'a Bound>>> {
     let (mut entries, mut counted, mut halves) = (Vec::new(), 0, Vec::new());
-    for half in matched.operands.split(|operand| operand.slot.syntax == Syntax::Word("::")) {
+    for half in matched
+        .operands
+        .split(|operand| operand.slot.syntax == Syntax::Word("::"))
+    {
         let mut values = half.iter().filter(|operand| operand.slot.class().is_some());
         let destination = values.next();
-        let is_miscounted = half.iter().any(|operand| operand.slot.value_type == Some(ValueType::V2Bf16));
+        let is_miscounted = half
+            .iter()
+            .any(|operand| operand.slot.value_type == Some(ValueType::V2Bf16));
         let mut places = Vec::new();
-        for source in values.chain(destination.filter(|operand| operand.slot.access == Access::Updates)) {
-            if source.slot.class().is_some_and(|class| class.on(matched.target).modifiers.is_some()) {
+        for source in
+            values.chain(destination.filter(|operand| operand.slot.access == Access::Updates))
+        {
+            if source
+                .slot
+                .class()
+                .is_some_and(|class| class.on(matched.target).modifiers.is_some())
+            {
                 entries.push(None);
                 counted += usize::from(!is_miscounted);
             }
@@ -72,7 +83,14 @@ fn ports<'a>(matched: &'a Matched) -> Vec<Vec<Option<&'a Bound>>> {
     }
     let found = |place| entries.get(place).copied().flatten();
     let halves = halves.into_iter();
-    halves.map(|(destination, places)| [destination].into_iter().chain(places.into_iter().map(found)).collect()).collect()
+    halves
+        .map(|(destination, places)| {
+            [destination]
+                .into_iter()
+                .chain(places.into_iter().map(found))
+                .collect()
+        })
+        .collect()
 }
 
 fn share_bank(a: Register, b: Register, banks: u32) -> bool {
@@ -112,7 +130,9 @@ pub fn check(matched: &Matched) -> Verdict {
 
 /// `is_long` chooses between the rules of VOPD3 and those of VOPD.
 pub fn check_banks(matched: &Matched, is_long: bool) -> Verdict {
-    let [x, y] = &ports(matched)[..] else { return Ok(()) };
+    let [x, y] = &ports(matched)[..] else {
+        return Ok(());
+    };
     let target = matched.target;
     let are_moves = matched.form.slot(Role::Src1).is_none();
     let moves_read_freely = target.generation() >= 12 || target.processor.is_provisional();

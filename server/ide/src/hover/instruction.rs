@@ -86,7 +86,11 @@ fn accesses(encoded: &Encoded, target: Target) -> Option<String> {
     };
     let sides = [
         side("Writes", Access::Reads, form.implicit_writes().collect()),
-        side("Reads", Access::Writes, form.implicit_reads().collect()),
+        side(
+            "Reads",
+            Access::Writes,
+            encoded.assembled.implicit_reads(target).collect(),
+        ),
     ];
     let sides: Vec<_> = sides.into_iter().flatten().collect();
     (!sides.is_empty()).then(|| sides.join(" · "))
