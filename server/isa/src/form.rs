@@ -162,8 +162,6 @@ pub enum Trait {
     WholeDestination,
     /// llvm-mc takes this VOPD3 form even where VOPD would do.
     PrefersLong,
-    /// llvm-mc compares the wrong operands' banks, here and in the forms that it prefers long.
-    UncheckedBanks,
 }
 
 /// State that an instruction uses without naming it.
@@ -179,6 +177,12 @@ pub enum Implicit {
     FlatScratch,
     AsyncCnt,
     TensorCnt,
+}
+
+impl Implicit {
+    pub fn all() -> impl Iterator<Item = Implicit> {
+        Implicit::iter()
+    }
 }
 
 #[derive(Debug, PartialEq)]
@@ -237,10 +241,6 @@ impl Form {
 
     pub fn writes(&self, state: Implicit) -> bool {
         self.writes >> state as u8 & 1 == 1
-    }
-
-    pub fn implicit_reads(&self) -> impl Iterator<Item = Implicit> {
-        Implicit::iter().filter(|state| self.reads(*state))
     }
 
     pub fn implicit_writes(&self) -> impl Iterator<Item = Implicit> {

@@ -90,7 +90,6 @@ const LISTED_TRAITS: &[(&str, &str, &[&str])] = &[
     ("neg-for-blgp", "V_MFMA_F64_", &["_gfx940_acd", "_gfx940_vcd"]),
     ("null-only", "S_WAITCNT_EXPCNT S_WAITCNT_LGKMCNT S_WAITCNT_VMCNT S_WAITCNT_VSCNT", &["_gfx11"]),
     ("prefers-long", "V_DUAL_DOT2C_F32_BF16", &["_e96_gfx1250"]),
-    ("unchecked-banks", "V_DUAL_", &["_X_DOT2C_F32_BF16_e32_e96_gfx1250"]),
     ("whole-destination", "V_MAC_F", &["_sdwa_vi"]),
 ];
 
@@ -134,7 +133,7 @@ impl Opcode {
         self.flags >> flag & 1 == 1
     }
 
-    /// DPP and SDWA opcodes do not say which format they extend, but their first word does.
+    /// DPP, SDWA and lane opcodes do not say which format they have, but their first word does.
     pub fn format(&self, bytes: &[u8]) -> &'static str {
         let flagged = FORMATS.iter().find(|(flag, _)| self.has(*flag));
         match (flagged, bytes[3] >> 1) {
@@ -142,6 +141,7 @@ impl Opcode {
             _ if self.has(DS) => "DS",
             (_, 0x3f) => "VOP1",
             (_, 0x3e) => "VOPC",
+            (_, 0x68..) => "VOP3",
             (_, 0x40..) => "VOPD",
             _ => "VOP2",
         }
