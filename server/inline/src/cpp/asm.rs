@@ -40,7 +40,8 @@ pub fn read<'a>(
         return;
     }
     let (inside, close) = extent(&tokens[open + 1..], is_keyword);
-    let is_one_word = |token: &Token| !token.text.contains([' ', '\t', ':']);
+    let is_one_word =
+        |token: &Token| !token.text.contains([' ', '\t']) && !token.text.starts_with(':');
     if site.follows_declarator && open == 1 && inside.iter().all(is_one_word) {
         return;
     }

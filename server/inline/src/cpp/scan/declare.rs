@@ -8,6 +8,9 @@ use crate::cpp::lexer::{Kind, Token, closing, text_at, word_at};
 use crate::cpp::scope::Entity;
 use crate::cpp::types::{Shape, Type};
 
+/// How many tokens may stand between `enum` and its brace.
+const MAX_ENUM_HEAD: usize = 12;
+
 impl<'a> Scanner<'_, 'a> {
     fn declare(&mut self, name: Token<'a>, entity: Entity<'a>) {
         self.scopes
@@ -123,6 +126,23 @@ impl<'a> Scanner<'_, 'a> {
             }
         }
         Value::default()
+    }
+
+    pub(super) fn enumerators(&mut self, keyword: usize) {
+        let head = keyword..keyword + MAX_ENUM_HEAD;
+        let Some(open) = head
+            .into_iter()
+            .find(|&index| matches!(self.text(index), "{" | ";"))
+        else {
+            return;
+        };
+        let tokens = self.tokens;
+        let close = closing(tokens, open, MAX_LENGTH).unwrap_or(open);
+        for pair in tokens[open..close].windows(2) {
+            if matches!(pair[0].text, "{" | ",") && pair[1].kind == Kind::Word {
+                self.declare(pair[1], Entity::Unknown);
+            }
+        }
     }
 
     /// `using name = type;` and `using other::name;`

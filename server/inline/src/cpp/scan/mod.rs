@@ -216,6 +216,7 @@ impl<'f, 'a> Scanner<'f, 'a> {
                 statement.namespace = Some(word_at(self.tokens, index + 1).unwrap_or_default())
             }
             "struct" | "class" | "union" => statement.is_class = true,
+            "enum" => self.enumerators(index),
             "using" => self.alias(index),
             "else" | "do" => self.start = index + 1,
             _ if asm::is_keyword(word) || self.keywords.contains(word) => self.asm(index),
@@ -356,7 +357,7 @@ impl<'f, 'a> Scanner<'f, 'a> {
     }
 
     fn close_round(&mut self, index: usize) {
-        if self.frame.bracket == Bracket::Control {
+        if self.frame.bracket == Bracket::Control || self.text(index.wrapping_sub(3)) == "_Pragma" {
             self.start = index + 1;
         }
         let is_generic = self.frame.statement.has_auto_parameter;
@@ -366,7 +367,15 @@ impl<'f, 'a> Scanner<'f, 'a> {
 
     fn close_brace(&mut self, index: usize) {
         while self.frame.bracket != Bracket::Brace && self.pop() {}
+        let was_class = self.frame.is_class;
         self.pop();
+        if was_class {
+            let specifiers = Specifiers::default();
+            if self.declarator(index + 1, &specifiers) {
+                self.frame.statement.specifiers = Some(specifiers);
+                return;
+            }
+        }
         // A brace may also end an initialiser: `Tile(int x) : a{x}, b{x} {`.
         let goes_on = match self.text(index + 1) {
             "else" | "{" => true,
