@@ -113,10 +113,9 @@ fn a_statement_comes_once_for_each_text() {
         let found = statements
             .iter()
             .map(|s| format!("{}: {}", s.reach.processors, s.template.text));
-        assert_eq!(
-            found.collect::<Vec<_>>(),
-            ["GFX6 to GFX11: a old", "GFX12: a new"]
-        );
+        let mut found: Vec<_> = found.collect();
+        found.sort();
+        assert_eq!(found, ["GFX12: a new", "GFX6 to GFX11: a old"]);
     }
 }
 
