@@ -6,7 +6,9 @@
 mod completion;
 mod cursor;
 mod hover;
+pub mod inline;
 mod markdown;
+mod stand_in;
 
 pub use completion::{Completions, Item, ItemKind, TRIGGER_CHARACTERS, complete};
 pub use hover::{Hover, hover};

@@ -9,15 +9,14 @@ pub fn read(list: &Template) -> (Vec<HostOperand>, ClobberList) {
     for entry in list.text.split(',') {
         let (first, text) = (start + entry.len() - entry.trim_start().len(), entry.trim());
         start += entry.len() + 1;
-        let range = list.written_at(first..first + text.len());
-        let Some(range) = range.filter(|_| !text.is_empty()) else {
+        if text.is_empty() {
             continue;
-        };
+        }
+        let range = list.source_range(first..first + text.len());
         match text.strip_prefix('~') {
             Some(braced) => {
                 let name = braced.trim_matches(['{', '}']).to_owned();
-                let inner = list.written_at(first + 2..first + 2 + name.len());
-                let range = inner.unwrap_or(range);
+                let range = list.source_range(first + 2..first + 2 + name.len());
                 clobbers.clobbers.push(Clobber { name, range });
             }
             None => operands.push(HostOperand {

@@ -1,4 +1,4 @@
-//! Builds a template from literals, and maps between its text and the host file.
+//! Builds a template from literals.
 
 use std::ops::Range;
 
@@ -73,37 +73,6 @@ impl Template {
             self.push_text(text(plain..at), plain..at, line_break);
         }
     }
-
-    /// Where a stretch of the text was written.
-    pub fn written_at(&self, text: Range<usize>) -> Option<Range<usize>> {
-        let place = |piece: &TemplatePiece, at: usize, otherwise: usize| match piece.is_verbatim() {
-            true => piece.source.start + at.saturating_sub(piece.text.start),
-            false => otherwise,
-        };
-        let ending_after = |at| self.pieces.iter().find(|piece| at < piece.text.end);
-        let Some(first) = ending_after(text.start) else {
-            return self.pieces.last().map(|it| it.source.end..it.source.end);
-        };
-        let start = place(first, text.start, first.source.start);
-        if text.is_empty() {
-            return Some(start..start);
-        }
-        let last = ending_after(text.end - 1)?;
-        Some(start..place(last, text.end, last.source.end)).filter(|it| it.start <= it.end)
-    }
-
-    /// The place in the text of a cursor in the host file, if it is within a literal.
-    pub fn cursor(&self, offset: usize) -> Option<usize> {
-        let mut pieces = self.pieces.iter().filter(|piece| !piece.is_opaque);
-        pieces.find_map(|piece| match piece.is_verbatim() {
-            true if (piece.source.start..=piece.source.end).contains(&offset) => {
-                Some(piece.text.start + (offset - piece.source.start))
-            }
-            _ if piece.line_break.is_none() => None,
-            _ if offset == piece.source.start => Some(piece.text.start),
-            _ => (offset == piece.source.end).then_some(piece.text.end),
-        })
-    }
 }
 
 impl TemplatePiece {
@@ -140,12 +109,12 @@ mod tests {
         template.push_unknown(8..9);
         template.push_literal(source, 11..13, Some("\\n"), escape);
         assert_eq!(template.text, "é\nb0cd");
-        let written = |range| &source[template.written_at(range).unwrap()];
+        let written = |range| &source[template.source_range(range)];
         assert_eq!(
             [written(0..3), written(4..5), written(6..7)],
             ["é\\n", "X", "d"]
         );
-        let cursors = [0, 1, 4, 5, 8, 13].map(|offset| template.cursor(offset));
-        assert_eq!(cursors, [None, Some(0), None, Some(3), None, Some(7)]);
+        let cursors = [0, 1, 4, 5, 8, 13].map(|offset| template.offset_of(offset));
+        assert_eq!(cursors, [None, Some(0), Some(2), Some(3), None, Some(7)]);
     }
 }

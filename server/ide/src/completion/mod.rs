@@ -9,13 +9,15 @@ mod tests;
 
 use std::ops::Range;
 
-use gcnls_asm::program::Program;
+use gcnls_asm::program::{Inspection, Program};
 
 use crate::cursor;
 
 /// A space or comma is not among them: the list would open at the end of every line, and take the
 /// next Enter.
-pub const TRIGGER_CHARACTERS: [char; 4] = [':', '(', '[', '.'];
+///
+/// The last four open it within a string, where editors do not ask as the user types.
+pub const TRIGGER_CHARACTERS: [char; 8] = [':', '(', '[', '.', '_', '%', '$', '"'];
 
 /// Every candidate is tried on a copy of the statement, so a longer one gets none.
 const MAX_STATEMENT_BYTES: usize = 1024;
@@ -54,7 +56,7 @@ pub enum ItemKind {
 }
 
 impl Item {
-    fn plain(label: &str, kind: ItemKind, detail: &str) -> Item {
+    pub(crate) fn plain(label: &str, kind: ItemKind, detail: &str) -> Item {
         Item {
             label: label.to_owned(),
             kind,
@@ -67,8 +69,11 @@ impl Item {
 
 /// `source` must be the text from which `program` was assembled.
 pub fn complete(program: &Program, source: &str, offset: usize) -> Option<Completions> {
-    let inspection = program.inspect(source, offset)?;
-    let code = cursor::code_before(&inspection, source, offset)?;
+    complete_on(&program.inspect(source, offset)?, source, offset)
+}
+
+pub fn complete_on(inspection: &Inspection, source: &str, offset: usize) -> Option<Completions> {
+    let code = cursor::code_before(inspection, source, offset)?;
     let statement = without_labels(&code);
     let ends_label = statement.is_empty() && code.ends_with(':');
     if ends_label || statement.len() > MAX_STATEMENT_BYTES {
@@ -77,12 +82,12 @@ pub fn complete(program: &Program, source: &str, offset: usize) -> Option<Comple
     let (typed, items, is_partial) = if statement.chars().all(is_name_character) {
         let after = source.get(offset..)?.trim_start_matches([' ', '\t']);
         let bare = !after.is_empty() && !after.starts_with(['\r', '\n', ';', '/']);
-        let items = mnemonics::items(&inspection, statement, bare);
+        let items = mnemonics::items(inspection, statement, bare);
         // Near the end of a name, the next letter may begin a suffix.
         let is_partial = items.len() < 100;
         (statement.len(), items, is_partial)
     } else {
-        let (typed, items) = operands::items(&inspection, statement)?;
+        let (typed, items) = operands::items(inspection, statement)?;
         (typed, items, true)
     };
     // An editor that closes brackets has put the `]` of `v[` after the cursor already.

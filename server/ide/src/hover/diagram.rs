@@ -5,14 +5,19 @@ use super::fields::{BitField, LITERAL, RESERVED};
 /// Two columns for each bit, and the last bar.
 const WIDTH: usize = 65;
 
-/// `source` says what fills a field, if anything does.
-pub fn draw(words: &[u32], fields: &[BitField], source: impl Fn(&BitField) -> String) -> String {
+/// `source` says what fills a field, if anything does, and `is_open` whether its value is unknown.
+pub fn draw(
+    words: &[u32],
+    fields: &[BitField],
+    source: impl Fn(&BitField) -> String,
+    is_open: impl Fn(&BitField) -> bool,
+) -> String {
     let mut blocks = Vec::new();
     for word in fields.chunk_by(|a, b| a.bits.start / 32 == b.bits.start / 32) {
         let rows: Vec<_> = word
             .iter()
             .rev()
-            .map(|it| (it, it.value(words), source(it)))
+            .map(|it| (it, (!is_open(it)).then(|| it.value(words)), source(it)))
             .collect();
         let is_literal = word.iter().all(|field| field.name == LITERAL);
         let mut lines = if is_literal { Vec::new() } else { strip(&rows) };
@@ -22,7 +27,7 @@ pub fn draw(words: &[u32], fields: &[BitField], source: impl Fn(&BitField) -> St
     blocks.join("\n\n")
 }
 
-type Row<'a> = (&'a BitField, u32, String);
+type Row<'a> = (&'a BitField, Option<u32>, String);
 
 fn strip(rows: &[Row]) -> Vec<String> {
     let (mut names, mut digits) = (String::from("│"), String::from("│"));
@@ -33,7 +38,7 @@ fn strip(rows: &[Row]) -> Vec<String> {
         names += &format!("{:^width$}│", name.unwrap_or_default());
         let bits = (0..field.bits.len())
             .rev()
-            .map(|at| (value >> at & 1).to_string());
+            .map(|at| value.map_or("?".to_owned(), |it| (it >> at & 1).to_string()));
         digits += &(bits.collect::<Vec<_>>().join(" ") + "│");
     }
     vec![names, digits]
@@ -55,13 +60,14 @@ fn abbreviation(name: &str) -> String {
 fn table(rows: &[Row]) -> Vec<String> {
     let (idle, used): (Vec<_>, Vec<_>) = rows
         .iter()
-        .partition(|(_, value, source)| *value == 0 && source.is_empty());
+        .partition(|(_, value, source)| *value == Some(0) && source.is_empty());
     let longest = used.iter().map(|(field, ..)| field.name.len()).max();
     let width = longest.unwrap_or(0).max(9);
-    let number = |field: &BitField, value: u32| match field.bits.len() {
-        32 => format!("{value:#010x}"),
-        11.. if value > 9 => format!("{value:#x}"),
-        _ => value.to_string(),
+    let number = |field: &BitField, value: Option<u32>| match (field.bits.len(), value) {
+        (_, None) => "?".to_owned(),
+        (32, Some(value)) => format!("{value:#010x}"),
+        (11.., Some(value @ 10..)) => format!("{value:#x}"),
+        (_, Some(value)) => value.to_string(),
     };
     let digits = used
         .iter()

@@ -7,6 +7,7 @@ use gcnls_isa::{Access, Form, Implicit, Layout, Role, Syntax, Target, Wave};
 use super::fields::{BitField, LITERAL, MARKER};
 use super::{Encoded, diagram, target_name};
 use crate::markdown::{code, excerpt};
+use crate::stand_in;
 
 /// An image or dual instruction has scores of forms.
 const MAX_USAGE_LINES: usize = 8;
@@ -15,13 +16,11 @@ pub fn encoding(inspection: &Inspection, encoded: &Encoded) -> Vec<String> {
     let (form, target) = (encoded.assembled.form, inspection.target);
     let literal = encoded.fields.iter().find(|field| field.name == LITERAL);
     let own = literal.map_or(encoded.words.len(), |field| field.bits.start as usize / 32);
-    let hex = |words: &[u32]| {
-        let words: Vec<_> = words.iter().map(|word| format!("{word:08x}")).collect();
-        format!("`{}`", words.join(" "))
-    };
-    let words = match encoded.words.split_at_checked(own) {
+    let hex = |words: &[String]| format!("`{}`", words.join(" "));
+    let digits = hex_words(encoded);
+    let words = match digits.split_at_checked(own) {
         Some((own, literal @ [_, ..])) => format!("{} + literal {}", hex(own), hex(literal)),
-        _ => hex(&encoded.words),
+        _ => hex(&digits),
     };
     let mut paragraphs = vec![format!(
         "**{}** {words} · {} · {} bytes · {}",
@@ -30,13 +29,38 @@ pub fn encoding(inspection: &Inspection, encoded: &Encoded) -> Vec<String> {
         4 * encoded.words.len(),
         target_name(target)
     )];
-    paragraphs.extend(accesses(encoded, target));
+    paragraphs.extend(accesses(inspection, encoded));
     let operands = encoded.assembled.operands.iter();
     paragraphs.extend(operands.filter_map(|bound| branch(inspection, encoded, bound)));
     let source = |field: &BitField| source(inspection, encoded, field);
-    let diagram = diagram::draw(&encoded.words, &encoded.fields, source);
+    let is_open = |field: &BitField| encoded.is_chosen(field);
+    let diagram = diagram::draw(&encoded.words, &encoded.fields, source, is_open);
     paragraphs.push(format!("```text\n{diagram}\n```"));
     paragraphs
+}
+
+/// With `?` for each digit that the compiler has a say in.
+fn hex_words(encoded: &Encoded) -> Vec<String> {
+    let open: Vec<_> = encoded
+        .fields
+        .iter()
+        .filter(|it| encoded.is_chosen(it))
+        .collect();
+    let words = encoded.words.iter().zip((0..).step_by(32));
+    let words = words.map(|(word, start)| {
+        let digits = (0..32).step_by(4).rev().map(|shift| {
+            let first = start + shift;
+            match open
+                .iter()
+                .any(|it| it.bits.start < first + 4 && first < it.bits.end)
+            {
+                true => "?".to_owned(),
+                false => format!("{:x}", word >> shift & 0xf),
+            }
+        });
+        digits.collect()
+    });
+    words.collect()
 }
 
 pub fn format_name(form: &Form, target: Target) -> String {
@@ -49,15 +73,23 @@ pub fn format_name(form: &Form, target: Target) -> String {
 }
 
 /// `Writes v0 · Reads v1, v2 · Also reads exec`
-fn accesses(encoded: &Encoded, target: Target) -> Option<String> {
+fn accesses(inspection: &Inspection, encoded: &Encoded) -> Option<String> {
+    let target = inspection.target;
     let (form, operands) = (encoded.assembled.form, &encoded.assembled.operands);
     let side = |verb: &str, other: Access, implicit: Vec<Implicit>| {
         let mut names: Vec<String> = Vec::new();
         let written = operands.iter().filter(|bound| bound.slot.access != other);
         // The tables give a spelled-out `vcc` no field, and count it among the implicit registers.
         let written = written.filter(|bound| !bound.slot.field.runs().is_empty());
-        for register in written.filter_map(Bound::register) {
-            let name = format!("`{register}`");
+        for (span, register) in written.filter_map(|it| Some((it.span, it.register()?))) {
+            let name = match stand_in::is_chosen(encoded.stand_ins, span) {
+                true => code(&stand_in::as_written(
+                    encoded.stand_ins,
+                    inspection.line.text,
+                    span,
+                )),
+                false => format!("`{register}`"),
+            };
             if !names.contains(&name) {
                 names.push(name);
             }
@@ -142,7 +174,7 @@ fn is_literal(bound: &Bound) -> bool {
 /// What puts its value into a field; empty if nothing does.
 fn source(inspection: &Inspection, encoded: &Encoded, field: &BitField) -> String {
     let (form, operands) = (encoded.assembled.form, &encoded.assembled.operands);
-    let text = |bound: &Bound| bound.span.of(inspection.line.text);
+    let text = |it: &Bound| stand_in::as_written(encoded.stand_ins, inspection.line.text, it.span);
     let is_set = field.value(&encoded.words) != 0;
     let is_prefix = field.bits.end <= 64 && Layout::of(form, inspection.target.processor).len() > 1;
     let with_role = |role| operands.iter().find(|bound| bound.slot.role == role);
@@ -165,11 +197,11 @@ fn source(inspection: &Inspection, encoded: &Encoded, field: &BitField) -> Strin
         LITERAL => operands
             .iter()
             .find(|it| is_literal(it))
-            .map(|it| excerpt(text(it))),
+            .map(|it| excerpt(&text(it))),
         "saddr" if is_set && field.slots.is_empty() => Some("off".to_owned()),
         // A compressed export moves its third source to the second field.
         "src1" if with_role(Role::Compr).is_some() => {
-            with_role(Role::Src2).map(|it| excerpt(text(it)))
+            with_role(Role::Src2).map(|it| excerpt(&text(it)))
         }
         "src2" | "src3" if with_role(Role::Compr).is_some() => Some(String::new()),
         _ => None,
@@ -183,7 +215,7 @@ fn source(inspection: &Inspection, encoded: &Encoded, field: &BitField) -> Strin
         _ => field.is_filled_by(bound.slot),
     });
     let texts = fillers.filter_map(|bound| {
-        let (text, is_own) = (text(bound), bound.slot.name == field.name);
+        let (text, is_own) = (&text(bound), bound.slot.name == field.name);
         let marked =
             bound.modifiers.any() || bound.register().is_some_and(|it| it.half().is_some());
         match bound.content {
@@ -193,6 +225,7 @@ fn source(inspection: &Inspection, encoded: &Encoded, field: &BitField) -> Strin
                     .find(|word| word.split(':').next() == Some(&field.name))
                     .map(excerpt)
             }
+            _ if encoded.is_chosen(field) => Some(format!("{}, from the compiler", excerpt(text))),
             _ if !is_own && !(is_set && (field.is_mark || marked)) => None,
             _ if is_own && is_literal(bound) => Some("the literal".to_owned()),
             Content::Constant(_) if is_own => Some(format!("{} (inline)", excerpt(text))),

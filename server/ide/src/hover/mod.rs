@@ -16,6 +16,7 @@ use gcnls_isa::{Syntax, Target};
 use gcnls_syntax::{Instruction, Span, Statement};
 
 use crate::cursor;
+use crate::stand_in::{self, StandIn};
 use fields::BitField;
 
 #[derive(Debug)]
@@ -29,10 +30,11 @@ struct Encoded<'a> {
     assembled: &'a Assembled,
     words: Vec<u32>,
     fields: Vec<BitField>,
+    stand_ins: &'a [StandIn],
 }
 
 impl<'a> Encoded<'a> {
-    fn of(inspection: &'a Inspection) -> Option<Encoded<'a>> {
+    fn of(inspection: &'a Inspection, stand_ins: &'a [StandIn]) -> Option<Encoded<'a>> {
         let assembled = inspection.outcome.as_ref()?.assembled.as_ref()?;
         let (words, _) = inspection.bytes.unwrap_or(assembled.bytes()).as_chunks();
         let words: Vec<_> = words.iter().copied().map(u32::from_le_bytes).collect();
@@ -41,21 +43,39 @@ impl<'a> Encoded<'a> {
             assembled,
             words,
             fields,
+            stand_ins,
+        })
+    }
+
+    /// Whether the field's bits depend on what the compiler makes of an inline asm operand.
+    fn is_chosen(&self, field: &BitField) -> bool {
+        let mut operands = self.assembled.operands.iter();
+        operands.any(|bound| {
+            let holds = field.is_filled_by(bound.slot) && !field.is_mark;
+            holds && stand_in::is_chosen(self.stand_ins, bound.span)
         })
     }
 }
 
 /// `source` must be the text from which `program` was assembled.
 pub fn hover(program: &Program, source: &str, offset: usize) -> Option<Hover> {
-    let inspection = program.inspect(source, offset)?;
+    hover_on(&program.inspect(source, offset)?, source, offset, &[])
+}
+
+pub fn hover_on(
+    inspection: &Inspection,
+    source: &str,
+    offset: usize,
+    stand_ins: &[StandIn],
+) -> Option<Hover> {
     let line = &inspection.line;
     let Some(Statement::Instruction(written)) = &line.statement else {
         return None;
     };
-    let at = cursor::code_before(&inspection, source, offset)?.len();
+    let at = cursor::code_before(inspection, source, offset)?.len();
     let touches = |span: Span| (span.start as usize..=span.end as usize).contains(&at);
-    let encoded = Encoded::of(&inspection);
-    let target = cursor::targets_with(written.mnemonic.text, &inspection).next();
+    let encoded = Encoded::of(inspection, stand_ins);
+    let target = cursor::targets_with(written.mnemonic.text, inspection).next();
     let target = target.unwrap_or(inspection.target);
 
     let (span, mut paragraphs) = match &encoded {
@@ -65,19 +85,21 @@ pub fn hover(program: &Program, source: &str, offset: usize) -> Option<Hover> {
         ),
         None => {
             let last = written.operands.iter().position(|it| touches(it.span))?;
-            let paragraphs = unassembled_operand(&inspection, written, last, target)?;
+            let paragraphs = unassembled_operand(inspection, written, last, target, stand_ins)?;
             (written.operands.get(last)?.span, paragraphs)
         }
         Some(encoded) if touches(written.mnemonic.span) => (
             written.mnemonic.span,
-            instruction::encoding(&inspection, encoded),
+            instruction::encoding(inspection, encoded),
         ),
         Some(encoded) => {
             let Assembled { form, operands, .. } = encoded.assembled;
             let bound = operands.iter().rev().find(|it| touches(it.span))?;
             let paragraphs = match is_second_mnemonic(bound) {
-                true => instruction::encoding(&inspection, encoded),
-                false => operand::describe(&inspection, form, bound, Some(encoded), target),
+                true => instruction::encoding(inspection, encoded),
+                false => {
+                    operand::describe(inspection, form, bound, Some(encoded), target, stand_ins)
+                }
             };
             (bound.span, paragraphs)
         }
@@ -105,6 +127,7 @@ fn unassembled_operand(
     written: &Instruction,
     index: usize,
     target: Target,
+    stand_ins: &[StandIn],
 ) -> Option<Vec<String>> {
     let first_match = |count: usize| {
         let mut start = written.clone();
@@ -120,6 +143,7 @@ fn unassembled_operand(
             bound,
             None,
             target,
+            stand_ins,
         ));
     }
     let partial = first_match(index)?;

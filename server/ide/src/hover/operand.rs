@@ -10,6 +10,7 @@ use gcnls_isa::{
 use super::fields::LITERAL;
 use super::{Encoded, instruction, roles};
 use crate::markdown::code;
+use crate::stand_in::{self, StandIn};
 
 /// Completion lists them all.
 const MAX_NAMES: usize = 12;
@@ -20,13 +21,16 @@ pub fn describe(
     bound: &Bound,
     encoded: Option<&Encoded>,
     target: Target,
+    stand_ins: &[StandIn],
 ) -> Vec<String> {
     let mut paragraphs = vec![heading(form, bound.slot)];
     let branch = encoded.and_then(|encoded| instruction::branch(inspection, encoded, bound));
     let content = branch.or_else(|| content(bound.span.of(inspection.line.text), bound));
     let place = encoded.and_then(|encoded| place(encoded, bound));
     let facts: Vec<_> = [content, place].into_iter().flatten().collect();
-    paragraphs.extend((!facts.is_empty()).then(|| facts.join(" ")));
+    if !facts.is_empty() && !stand_in::is_chosen(stand_ins, bound.span) {
+        paragraphs.push(facts.join(" "));
+    }
     paragraphs.extend(choices(form, bound.slot, target));
     paragraphs
 }

@@ -1,0 +1,128 @@
+//! Hover, definition and completion in the asm statements of a host file. Outside them, and in
+//! those for another architecture, there is never an answer.
+
+mod completion;
+mod constraints;
+
+use std::ops::Range;
+
+use gcnls_asm::program::{Inspection, TargetChoice};
+use gcnls_inline::{AsmStatement, HostOperand, Instance};
+
+use crate::hover::{Hover, hover_on};
+use crate::markdown::code;
+use crate::{Completions, Item};
+
+/// How the engine's names for unknown text begin.
+const UNKNOWN: &str = "__gcnls_";
+
+pub struct HostFile<'a> {
+    pub source: &'a str,
+    pub statements: &'a [AsmStatement],
+    pub choice: &'a TargetChoice,
+}
+
+impl HostFile<'_> {
+    pub fn hover(&self, offset: usize) -> Option<Hover> {
+        let statement = self
+            .statement_at(offset)
+            .filter(|it| it.is_ours(self.source))?;
+        let mut operands = statement.operands.iter().enumerate();
+        if let Some((index, operand)) =
+            operands.find(|(_, it)| it.constraint_range.contains(&offset))
+        {
+            return Some(Hover {
+                markdown: self.describe(&completion::reference(statement, index), operand),
+                range: operand.constraint_range.clone(),
+            });
+        }
+        let on_line = self.hover_on_line(statement, offset);
+        let Some((index, range)) = statement.reference_at(offset) else {
+            return on_line;
+        };
+        let mut markdown = self.describe(
+            self.source.get(range.clone())?,
+            statement.operands.get(index)?,
+        );
+        markdown.extend(on_line.map(|it| format!("\n\n{}", it.markdown)));
+        Some(Hover { markdown, range })
+    }
+
+    /// The reference at `offset`, and the expression that it stands for.
+    pub fn definition(&self, offset: usize) -> Option<(Range<usize>, Range<usize>)> {
+        let statement = self
+            .statement_at(offset)
+            .filter(|it| it.is_ours(self.source))?;
+        let (index, reference) = statement.reference_at(offset)?;
+        Some((reference, statement.operands.get(index)?.expression.clone()))
+    }
+
+    pub fn complete(&self, offset: usize) -> Option<Completions> {
+        let statement = self.statement_at(offset)?;
+        let found = match statement.template.offset_of(offset) {
+            Some(at) => completion::in_template(self, statement, offset, at),
+            None if statement.is_ours(self.source) => {
+                constraints::complete(self.source, statement, offset)
+            }
+            None => None,
+        };
+        found.filter(|it| !it.items.is_empty())
+    }
+
+    /// The text of a template may lie outside its statement, in a macro.
+    fn statement_at(&self, offset: usize) -> Option<&AsmStatement> {
+        let all = || self.statements.iter();
+        let around = all().rfind(|it| it.range.contains(&offset));
+        around.or_else(|| all().find(|it| it.template.offset_of(offset).is_some()))
+    }
+
+    fn hover_on_line(&self, statement: &AsmStatement, offset: usize) -> Option<Hover> {
+        let instance = Instance::at(self.source, statement, self.choice, offset)?;
+        let mut inspection = inspect(&instance)?;
+        // Text that is not known may be anything, so the line has no bits to show.
+        inspection
+            .outcome
+            .take_if(|_| instance.text.contains(UNKNOWN));
+        let found = hover_on(
+            &inspection,
+            &instance.text,
+            instance.offset,
+            &instance.stand_ins,
+        )?;
+        (!found.markdown.contains(UNKNOWN)).then(|| Hover {
+            markdown: found.markdown,
+            range: instance.source_range(found.range),
+        })
+    }
+
+    fn describe(&self, reference: &str, operand: &HostOperand) -> String {
+        let expression = self
+            .source
+            .get(operand.expression.clone())
+            .unwrap_or_default();
+        let mut facts = constraints::meaning(&operand.constraint);
+        facts.extend(operand.bits.map(|bits| format!("{bits} bits")));
+        facts.extend(operand.value.map(|value| format!("value {value}")));
+        let facts: String = facts.iter().map(|fact| format!(" · {fact}")).collect();
+        let (reference, constraint) = (code(reference), code(&operand.constraint));
+        format!(
+            "{reference} is {}\n\nConstraint {constraint}{facts}",
+            code(expression)
+        )
+    }
+}
+
+fn inspect<'a>(instance: &'a Instance) -> Option<Inspection<'a>> {
+    let mut inspection = instance.program.inspect(&instance.text, instance.offset)?;
+    inspection.assumed = instance.is_assumed;
+    Some(inspection)
+}
+
+/// Items that replace what was typed just before the cursor.
+fn replacing(typed: &str, offset: usize, items: Vec<Item>) -> Completions {
+    Completions {
+        range: offset.saturating_sub(typed.len())..offset,
+        items,
+        is_partial: false,
+    }
+}
