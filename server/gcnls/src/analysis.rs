@@ -3,8 +3,10 @@
 use std::path::Path;
 
 use gcnls_asm::program::{self, Options, Program, TargetSettings, TargetSource};
+use gcnls_inline::AsmStatement;
 
 use crate::config::{ConfigFiles, Fallback, Mistake, Source};
+use crate::host::Host;
 use crate::text::Text;
 
 /// What the command line or the editor says, for every file.
@@ -18,7 +20,10 @@ pub struct Context {
 
 pub struct Analysis {
     pub text: Text,
+    /// For a host file it has no instructions, only the targets and the diagnostics.
     pub program: Program,
+    /// If the text is in a host language.
+    pub inline: Option<Inline>,
     /// Where the processors were named.
     pub source: Source,
     /// Configuration that could not be used. No weaker source stands in for it, since that could
@@ -26,19 +31,35 @@ pub struct Analysis {
     pub mistake: Option<Mistake>,
 }
 
+pub struct Inline {
+    /// Of every architecture.
+    #[expect(dead_code, reason = "for hover and completion")]
+    pub statements: Vec<AsmStatement>,
+    /// Whether any of them is for AMD GPUs.
+    pub has_ours: bool,
+}
+
 impl Analysis {
     pub fn new(
         text: String,
         path: Option<&Path>,
+        host: Option<Host>,
         context: &Context,
         config: &ConfigFiles,
     ) -> Analysis {
+        let statements = host.map(|host| host.read(&text, &context.symbols));
+        // Most host files have no asm, and are not worth a search for configuration.
+        let path = path.filter(|_| statements.as_ref().is_none_or(|it| !it.is_empty()));
         let mut fallback = Fallback::default();
         let project_mistake =
             path.and_then(|path| config.fill_from_project(path, &mut fallback).err());
         let mut build_mistake = None;
         if project_mistake.is_none() {
-            build_mistake = path.and_then(|path| config.fill_from_build(path, &mut fallback).err());
+            build_mistake = path.and_then(|path| {
+                config
+                    .fill_from_build(path, host.is_some(), &mut fallback)
+                    .err()
+            });
             if build_mistake.is_none() {
                 fallback.fill(Source::Setting, &context.settings);
             }
@@ -48,7 +69,16 @@ impl Analysis {
             fallback: fallback.settings,
             defines: context.symbols.clone(),
         };
-        let program = program::assemble(&text, &options);
+        let mut program = program::assemble(if host.is_some() { "" } else { &text }, &options);
+        let inline = statements.map(|statements| {
+            program.choice = gcnls_inline::choose_targets(&text, &options);
+            let report = gcnls_inline::check(&text, &statements, &program.choice);
+            program.diagnostics = report.diagnostics;
+            Inline {
+                statements,
+                has_ours: report.ours > 0,
+            }
+        });
         let source = match program.choice.source {
             TargetSource::Forced => Source::Option,
             TargetSource::Comment => Source::Comment,
@@ -60,10 +90,12 @@ impl Analysis {
         let build_mistake = build_mistake.filter(|_| source == Source::None);
         let mistake = project_mistake
             .or(build_mistake)
-            .or_else(|| context.settings_mistake.clone());
+            .or_else(|| context.settings_mistake.clone())
+            .filter(|_| inline.as_ref().is_none_or(|it| it.has_ours));
         Analysis {
             text: Text::new(text),
             program,
+            inline,
             source,
             mistake,
         }

@@ -5,6 +5,7 @@ mod cli;
 mod config;
 mod dialect;
 mod files;
+mod host;
 mod lsp;
 mod text;
 

@@ -14,6 +14,7 @@ use super::{Outcome, Status, input, json, render};
 use crate::analysis::Analysis;
 use crate::config::ConfigFiles;
 use crate::files;
+use crate::host::Host;
 use crate::text::Text;
 
 pub fn run(path: &Path, out: Option<&Path>, options: &Options, output: &mut Output) -> Outcome {
@@ -22,6 +23,11 @@ pub fn run(path: &Path, out: Option<&Path>, options: &Options, output: &mut Outp
         refuse_bad_output(path, out)?;
     }
     let name = input::name(path);
+    if Host::of_path(path).is_some() {
+        return Err(format!(
+            "{name}: asm takes an assembly file; `gcnls check` reads inline asm"
+        ));
+    }
     let source = input::read(path)?;
     let analysis = input::analyse(path, source.text, &context, &ConfigFiles::default())?;
     let program = &analysis.program;

@@ -13,8 +13,9 @@ use super::{Outcome, Status, counted, input, render};
 use crate::analysis::Context;
 use crate::config::ConfigFiles;
 use crate::dialect::{self, Dialect};
+use crate::host::Host;
 
-/// Of the files to consider in a folder, in either case.
+/// Of the assembly files to consider in a folder, in either case.
 const EXTENSIONS: [&str; 2] = ["s", "asm"];
 
 /// Files in work at once, which bounds memory and lets results appear as they come.
@@ -83,7 +84,7 @@ fn candidates(paths: &[PathBuf]) -> Vec<Result<Candidate, String>> {
         }
         for entry in WalkBuilder::new(path).sort_by_file_name(Ord::cmp).build() {
             match entry {
-                Ok(entry) if is_assembly_file(entry.path()) => {
+                Ok(entry) if is_source_file(entry.path()) => {
                     found.push(Ok(Candidate {
                         path: entry.into_path(),
                         named: false,
@@ -104,15 +105,15 @@ fn candidates(paths: &[PathBuf]) -> Vec<Result<Candidate, String>> {
     found
 }
 
-fn is_assembly_file(path: &Path) -> bool {
+fn is_source_file(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
-    EXTENSIONS
+    let is_assembly = EXTENSIONS
         .iter()
-        .any(|known| extension.eq_ignore_ascii_case(known))
-        && path.is_file()
+        .any(|known| extension.eq_ignore_ascii_case(known));
+    (is_assembly || Host::of_path(path).is_some()) && path.is_file()
 }
 
-/// `None` for a file in a folder that is not AMDGPU assembly.
+/// `None` for a file in a folder that has no AMDGPU assembly.
 fn check(
     Candidate { path, named }: &Candidate,
     format: Format,
@@ -121,12 +122,15 @@ fn check(
 ) -> Result<Option<Rendered>, String> {
     let name = input::name(path);
     let text = input::read(path)?.text;
-    match dialect::of(&text) {
-        Dialect::Foreign | Dialect::Unclear if !named => return Ok(None),
-        Dialect::Foreign => return Err(format!("{name}: not AMDGPU assembly")),
+    match Host::of_path(path).is_none().then(|| dialect::of(&text)) {
+        Some(Dialect::Foreign | Dialect::Unclear) if !named => return Ok(None),
+        Some(Dialect::Foreign) => return Err(format!("{name}: not AMDGPU assembly")),
         _ => {}
     }
     let analysis = input::analyse(path, text, context, config)?;
+    if !named && analysis.inline.as_ref().is_some_and(|it| !it.has_ours) {
+        return Ok(None);
+    }
     let diagnostics = analysis.program.diagnostics.iter();
     let rendered = diagnostics.map(|it| (it.severity, render(format, &name, &analysis, it)));
     Ok(Some(rendered.collect()))

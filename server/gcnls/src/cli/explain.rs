@@ -1,6 +1,6 @@
 //! `gcnls explain`.
 
-use gcnls_asm::Severity;
+use gcnls_asm::{Rule, Severity};
 use gcnls_syntax::{Statement, parse_lines};
 
 use super::args::{Format, Options};
@@ -22,13 +22,23 @@ pub fn run(what: &str, options: &Options, output: &mut Output) -> Outcome {
     {
         return page(what, output);
     }
-    let analysis = Analysis::new(what.to_owned(), None, &context, &ConfigFiles::default());
+    let analysis = Analysis::new(
+        what.to_owned(),
+        None,
+        None,
+        &context,
+        &ConfigFiles::default(),
+    );
     instruction(&analysis, output)
 }
 
+fn rules() -> impl Iterator<Item = &'static Rule> {
+    gcnls_asm::rules().chain(gcnls_inline::RULES.iter().copied())
+}
+
 fn page(code: &str, output: &mut Output) -> Outcome {
-    let Some(rule) = gcnls_asm::rules().find(|rule| rule.code.eq_ignore_ascii_case(code)) else {
-        let mut codes: Vec<_> = gcnls_asm::rules().map(|rule| rule.code).collect();
+    let Some(rule) = rules().find(|rule| rule.code.eq_ignore_ascii_case(code)) else {
+        let mut codes: Vec<_> = rules().map(|rule| rule.code).collect();
         codes.sort_unstable();
         return Err(format!(
             "`{code}` is not a diagnostic code; the codes are {}",

@@ -6,6 +6,7 @@ use std::path::Path;
 use crate::analysis::{Analysis, Context};
 use crate::config::ConfigFiles;
 use crate::files::{self, Decoded};
+use crate::host::Host;
 
 pub fn is_stdin(path: &Path) -> bool {
     path == Path::new("-")
@@ -34,13 +35,20 @@ pub fn analyse(
     context: &Context,
     config: &ConfigFiles,
 ) -> Result<Analysis, String> {
-    if text.contains('\0') {
+    let host = Host::of_path(path);
+    if host.is_none() && text.contains('\0') {
         return Err(format!(
             "{}: holds NUL bytes; source must be UTF-8 text",
             name(path)
         ));
     }
-    let mut analysis = Analysis::new(text, Some(path).filter(|it| !is_stdin(it)), context, config);
+    let mut analysis = Analysis::new(
+        text,
+        Some(path).filter(|it| !is_stdin(it)),
+        host,
+        context,
+        config,
+    );
     analysis
         .mistake
         .take()

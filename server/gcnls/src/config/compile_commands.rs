@@ -56,6 +56,30 @@ impl CompileCommands {
     pub fn choice(&self, source: &Path) -> Option<&TargetSettings> {
         self.choices.get(source)
     }
+
+    /// The build does not say who includes a header. The likeliest are the sources nearest to it,
+    /// a namesake first, and only the targets that they all have are safe to check it for.
+    pub fn choice_for_header(&self, header: &Path) -> Option<TargetSettings> {
+        let nearness = |source: &Path| {
+            let folders = source.components().zip(header.components());
+            let shared = folders.take_while(|(a, b)| a == b).count();
+            (shared, source.file_stem() == header.file_stem())
+        };
+        let best = self.choices.keys().map(|source| nearness(source)).max()?;
+        let mut nearest: Vec<_> = self
+            .choices
+            .iter()
+            .filter(|(source, _)| nearness(source) == best)
+            .collect();
+        nearest.sort_by_key(|(source, _)| *source);
+        let mut targets = nearest.first()?.1.targets.clone();
+        targets.retain(|target| nearest.iter().all(|(_, it)| it.targets.contains(target)));
+        let mut choice = nearest.first()?.1.clone();
+        nearest
+            .iter()
+            .for_each(|(_, other)| merge(&mut choice, other));
+        (!targets.is_empty()).then_some(TargetSettings { targets, ..choice })
+    }
 }
 
 /// A file that is built several times has to suit every build. Where their wave sizes or features

@@ -73,15 +73,20 @@ impl ConfigFiles {
         Ok(())
     }
 
-    pub fn fill_from_build(&self, source: &Path, fallback: &mut Fallback) -> Result<(), Mistake> {
+    /// A file that `may_be_included` takes after its neighbours if it is not built itself.
+    pub fn fill_from_build(
+        &self,
+        source: &Path,
+        may_be_included: bool,
+        fallback: &mut Fallback,
+    ) -> Result<(), Mistake> {
         let source = real_path(source);
-        if let Some(path) = nearest(&source, &compile_commands::LOCATIONS)
-            && let Some(choice) = self
-                .builds
-                .get(&path, CompileCommands::load)?
-                .choice(&source)
-        {
-            fallback.fill(Source::CompileCommands, choice);
+        if let Some(path) = nearest(&source, &compile_commands::LOCATIONS) {
+            let build = self.builds.get(&path, CompileCommands::load)?;
+            let inferred = || may_be_included.then(|| build.choice_for_header(&source))?;
+            if let Some(choice) = build.choice(&source).cloned().or_else(inferred) {
+                fallback.fill(Source::CompileCommands, &choice);
+            }
         }
         Ok(())
     }

@@ -29,6 +29,7 @@ impl ItemSupport {
 }
 
 pub fn hover(snapshot: &Snapshot, position: Position) -> Option<Hover> {
+    snapshot.analysis.inline.is_none().then_some(())?;
     let (program, text) = (&snapshot.analysis.program, snapshot.analysis.text.as_str());
     let hover = gcnls_ide::hover(program, text, snapshot.offset(position))?;
     Some(Hover {
@@ -45,6 +46,7 @@ pub fn complete(
     position: Position,
     support: ItemSupport,
 ) -> Option<CompletionList> {
+    snapshot.analysis.inline.is_none().then_some(())?;
     let (program, text) = (&snapshot.analysis.program, snapshot.analysis.text.as_str());
     let found = gcnls_ide::complete(program, text, snapshot.offset(position))?;
     let range = snapshot.range(found.range);

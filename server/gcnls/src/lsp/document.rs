@@ -1,5 +1,6 @@
 //! An open document, and the task that keeps its diagnostics current.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use ropey::Rope;
@@ -15,6 +16,7 @@ use super::snapshot::{Skipped, Snapshot};
 use super::{diagnostics, edit};
 use crate::analysis::Context;
 use crate::config::ConfigFiles;
+use crate::host::Host;
 
 /// What all documents use.
 pub struct Shared {
@@ -30,6 +32,7 @@ struct Input {
     revision: u64,
     version: i32,
     rope: Rope,
+    host: Option<Host>,
     context: Arc<Context>,
 }
 
@@ -52,6 +55,7 @@ impl Document {
             revision: 1,
             version: item.version,
             rope,
+            host: Host::of_document(&item.language_id, Path::new(item.uri.path().as_str())),
             context,
         });
         let (results, analysed) = watch::channel(Analysed {
@@ -141,6 +145,7 @@ fn analyse(uri: Uri, input: &Input, shared: &Shared) -> (Option<Arc<Snapshot>>, 
         uri,
         input.version,
         &input.rope,
+        input.host,
         &input.context,
         &shared.config,
     ) {

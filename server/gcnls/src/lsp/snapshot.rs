@@ -9,6 +9,7 @@ use crate::analysis::{Analysis, Context};
 use crate::config::ConfigFiles;
 use crate::dialect::{self, Dialect};
 use crate::files;
+use crate::host::Host;
 use crate::text::{Place, Unit};
 
 pub struct Snapshot {
@@ -30,24 +31,26 @@ impl Snapshot {
         uri: Uri,
         version: i32,
         rope: &Rope,
+        host: Option<Host>,
         context: &Context,
         config: &ConfigFiles,
     ) -> Result<Snapshot, Skipped> {
         if rope.len_bytes() > files::MAX_BYTES {
-            return Err(Skipped::TooLarge);
+            // A host file is most likely none of our business.
+            return Err(host.map_or(Skipped::TooLarge, |_| Skipped::Foreign));
         }
         let mut text = String::from(rope);
         // Some editors send the byte order mark. A space takes the same one column.
         if text.starts_with('\u{feff}') {
             text = text.replacen('\u{feff}', " ", 1);
         }
-        if dialect::of(&text) == Dialect::Foreign {
+        if host.is_none() && dialect::of(&text) == Dialect::Foreign {
             return Err(Skipped::Foreign);
         }
         let path = uri
             .to_file_path()
             .filter(|_| uri.scheme().as_str().eq_ignore_ascii_case("file"));
-        let analysis = Analysis::new(text, path.as_deref(), context, config);
+        let analysis = Analysis::new(text, path.as_deref(), host, context, config);
         Ok(Snapshot {
             uri,
             version,
