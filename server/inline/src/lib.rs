@@ -14,7 +14,7 @@ mod template;
 mod tokens;
 pub mod triton;
 
-pub use check::{Instance, Report, StandIn, check, choose_targets};
+pub use check::{Instance, Memo, Report, StandIn, check, choose_targets};
 pub use rules::RULES;
 pub use statement::{
     AsmStatement, Clobber, ClobberList, Dialect, HostOperand, Reach, Template, TemplatePiece,

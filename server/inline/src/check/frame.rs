@@ -53,6 +53,12 @@ impl<'a> Neighbours<'a> {
         self.macros.contains(name)
     }
 
+    pub fn macro_names(&self) -> Vec<String> {
+        let mut names: Vec<_> = self.macros.iter().map(|&name| name.to_owned()).collect();
+        names.sort();
+        names
+    }
+
     /// Whether a name is in a statement that does not define it as a label.
     pub fn is_used_elsewhere(&self, name: &str) -> bool {
         let words = self.words.get_or_init(|| {

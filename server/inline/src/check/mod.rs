@@ -11,6 +11,7 @@ pub(crate) mod frame;
 mod instance;
 mod judge;
 pub(crate) mod marks;
+mod memo;
 pub(crate) mod origin;
 mod source_map;
 pub(crate) mod subject;
@@ -25,12 +26,14 @@ use gcnls_isa::Target;
 
 pub(crate) use expand::is_name_character;
 pub use instance::{Instance, StandIn};
+pub use memo::Memo;
 
 use crate::{AsmStatement, rules};
 use expand::Plan;
 use flow::{Flow, Step};
 use frame::{Frame, Neighbours};
 use judge::{Judge, Judgement};
+use memo::Verdict;
 use subject::{LineKind, Subject};
 
 #[derive(Debug, Default)]
@@ -64,61 +67,90 @@ pub fn choose_targets(source: &str, options: &Options) -> TargetChoice {
 
 /// `statements` are all those of the host file `source`.
 pub fn check(source: &str, statements: &[AsmStatement], choice: &TargetChoice) -> Report {
-    let neighbours = Neighbours::new(statements);
-    let mut report = Report::default();
-    let mut first_instruction = None;
-    for statement in statements {
-        let chosen: Vec<_> = targets::chosen(choice, statement.reach).collect();
-        let candidates = match choice.targets.is_empty() {
-            true => targets::candidates(choice, statement.reach),
-            false => Vec::new(),
-        };
-        let is_reached = !chosen.is_empty() || !candidates.is_empty();
-        let text = &statement.template.text;
-        if !origin::may_be_ours(text) && !statement.reach.is_only_amdgpu {
-            continue;
-        }
-        let subject = Subject::new(source, statement);
-        if !origin::is_ours(&subject) {
-            let ptx = rules::foreign_asm::check(&subject, &neighbours).filter(|_| is_reached);
-            report.ours += usize::from(ptx.is_some());
-            report.diagnostics.extend(ptx);
-            continue;
-        }
-        report.ours += 1;
-        if !is_reached {
-            continue;
-        }
-        if first_instruction.is_none() {
-            let mnemonic = subject.lines.iter().find_map(|line| line.mnemonic());
-            first_instruction =
-                mnemonic.map(|it| statement.template.source_range(it.range.clone()));
-        }
-        let run = |targets: &[Target]| check_statement(&subject, &neighbours, targets);
-        report
-            .diagnostics
-            .extend(match (&chosen[..], choice.targets.len()) {
-                ([], _) => run(&candidates),
-                (_, 1) => run(&chosen),
-                _ => program::merge(chosen.iter().map(|&target| (target, run(&[target])))),
-            });
-    }
+    Memo::default().check(source, statements, choice)
+}
 
-    let diagnostics = &mut report.diagnostics;
-    if let Some(range) = first_instruction.filter(|_| choice.targets.is_empty()) {
-        diagnostics.push(no_target(range));
+impl Memo {
+    /// As [`check`], but quick for the statements that the last call saw too.
+    pub fn check(
+        &mut self,
+        source: &str,
+        statements: &[AsmStatement],
+        choice: &TargetChoice,
+    ) -> Report {
+        let neighbours = Neighbours::new(statements);
+        let mut report = Report::default();
+        let mut first_instruction = None;
+        self.start(choice, &neighbours);
+        for statement in statements {
+            let judge = || verdict(source, statement, &neighbours, choice);
+            let verdict = self.verdict(source, statement, &neighbours, judge);
+            report.ours += usize::from(verdict.is_ours);
+            report.diagnostics.extend(verdict.diagnostics);
+            first_instruction = first_instruction.or(verdict.first_instruction);
+        }
+        self.finish();
+
+        let diagnostics = &mut report.diagnostics;
+        if let Some(range) = first_instruction.filter(|_| choice.targets.is_empty()) {
+            diagnostics.push(no_target(range));
+        }
+        if report.ours > 0 {
+            diagnostics.extend_from_slice(&choice.diagnostics);
+        }
+        diagnostics.sort_by_key(|it| (it.range.start, it.range.end, it.rule.code));
+        // Text from a macro may be in many statements.
+        diagnostics.dedup_by(|a, b| (&a.range, &a.message) == (&b.range, &b.message));
+        let mut is_announced = false;
+        diagnostics.retain(|it| {
+            *it.rule != program::NOT_EVALUATED || !std::mem::replace(&mut is_announced, true)
+        });
+        report
     }
-    if report.ours > 0 {
-        diagnostics.extend_from_slice(&choice.diagnostics);
+}
+
+/// It may read the source only within the statement, or a `Memo` would keep it too long.
+fn verdict(
+    source: &str,
+    statement: &AsmStatement,
+    neighbours: &Neighbours,
+    choice: &TargetChoice,
+) -> Verdict {
+    let mut verdict = Verdict::default();
+    if !origin::may_be_ours(&statement.template.text) && !statement.reach.is_only_amdgpu {
+        return verdict;
     }
-    diagnostics.sort_by_key(|it| (it.range.start, it.range.end, it.rule.code));
-    // Text from a macro may be in many statements.
-    diagnostics.dedup_by(|a, b| (&a.range, &a.message) == (&b.range, &b.message));
-    let mut is_announced = false;
-    diagnostics.retain(|it| {
-        *it.rule != program::NOT_EVALUATED || !std::mem::replace(&mut is_announced, true)
-    });
-    report
+    let chosen: Vec<_> = targets::chosen(choice, statement.reach).collect();
+    let candidates = match choice.targets.is_empty() {
+        true => targets::candidates(choice, statement.reach),
+        false => Vec::new(),
+    };
+    let is_reached = !chosen.is_empty() || !candidates.is_empty();
+    let subject = Subject::new(source, statement);
+    if !origin::is_ours(&subject) {
+        let ptx = rules::foreign_asm::check(&subject, neighbours).filter(|_| is_reached);
+        verdict.is_ours = ptx.is_some();
+        verdict.diagnostics.extend(ptx);
+        return verdict;
+    }
+    verdict.is_ours = true;
+    if !is_reached {
+        return verdict;
+    }
+    let mnemonic = subject.lines.iter().find_map(|line| line.mnemonic());
+    verdict.first_instruction =
+        mnemonic.map(|it| statement.template.source_range(it.range.clone()));
+    let labels = subject.labels().filter(|label| !label.is_number());
+    verdict.labels = labels
+        .map(|it| (it.text.clone(), neighbours.is_used_elsewhere(&it.text)))
+        .collect();
+    let run = |targets: &[Target]| check_statement(&subject, neighbours, targets);
+    verdict.diagnostics = match (&chosen[..], choice.targets.len()) {
+        ([], _) => run(&candidates),
+        (_, 1) => run(&chosen),
+        _ => program::merge(chosen.iter().map(|&target| (target, run(&[target])))),
+    };
+    verdict
 }
 
 fn no_target(range: std::ops::Range<usize>) -> Diagnostic {
