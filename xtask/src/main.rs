@@ -1,6 +1,7 @@
 //! Development tasks: `cargo xtask --help`.
 
 mod agreement;
+mod bench_inline;
 mod generated;
 mod isa;
 mod llvm;
@@ -28,6 +29,8 @@ enum Task {
     },
     /// Compare gcnls with llvm-mc on random lines.
     Differential(agreement::differential::Arguments),
+    /// Time a keystroke in a 10,000-line header against llvm-mc's start-up.
+    BenchInline,
     /// Build the VS Code extension for this platform, with the server inside.
     Vsix,
 }
@@ -37,6 +40,7 @@ fn main() -> anyhow::Result<()> {
         Task::Isa { check } => isa::run(check),
         Task::Vectors { check } => agreement::vectors::run(check),
         Task::Differential(arguments) => agreement::differential::run(arguments),
+        Task::BenchInline => bench_inline::run(),
         Task::Vsix => vsix::run(),
     }
 }

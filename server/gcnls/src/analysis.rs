@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use gcnls_asm::program::{self, Options, Program, TargetSettings, TargetSource};
-use gcnls_inline::AsmStatement;
+use gcnls_inline::{AsmStatement, Memo};
 
 use crate::config::{ConfigFiles, Fallback, Mistake, Source};
 use crate::host::Host;
@@ -46,6 +46,7 @@ impl Analysis {
         host: Option<Host>,
         context: &Context,
         config: &ConfigFiles,
+        memo: &mut Memo,
     ) -> Analysis {
         let statements = host.map(|host| host.read(&text, &context.symbols));
         // Most host files have no asm, and are not worth a search for configuration.
@@ -72,7 +73,7 @@ impl Analysis {
         let mut program = program::assemble(if host.is_some() { "" } else { &text }, &options);
         let inline = statements.map(|statements| {
             program.choice = gcnls_inline::choose_targets(&text, &options);
-            let report = gcnls_inline::check(&text, &statements, &program.choice);
+            let report = memo.check(&text, &statements, &program.choice);
             program.diagnostics = report.diagnostics;
             Inline {
                 statements,

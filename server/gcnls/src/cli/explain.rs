@@ -28,6 +28,7 @@ pub fn run(what: &str, options: &Options, output: &mut Output) -> Outcome {
         None,
         &context,
         &ConfigFiles::default(),
+        &mut Default::default(),
     );
     instruction(&analysis, output)
 }

@@ -48,6 +48,7 @@ pub fn analyse(
         host,
         context,
         config,
+        &mut Default::default(),
     );
     analysis
         .mistake

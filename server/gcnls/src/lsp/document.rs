@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use gcnls_inline::Memo;
 use ropey::Rope;
 use tokio::sync::watch;
 use tokio::task::{AbortHandle, spawn_blocking};
@@ -117,16 +118,21 @@ async fn keep_current(
     results: watch::Sender<Analysed>,
     shared: Arc<Shared>,
 ) {
+    let mut memo = Memo::default();
     loop {
         let input = inputs.borrow_and_update().clone();
         let Input {
             revision, version, ..
         } = input;
         let (job_uri, job_shared) = (uri.clone(), shared.clone());
-        let job = spawn_blocking(move || analyse(job_uri, &input, &job_shared));
-        let (snapshot, diagnostics) = job
-            .await
-            .unwrap_or_else(|_| (None, diagnostics::of_skipped(Skipped::Panicked)));
+        let job = spawn_blocking(move || (analyse(job_uri, &input, &job_shared, &mut memo), memo));
+        let (snapshot, diagnostics);
+        ((snapshot, diagnostics), memo) = job.await.unwrap_or_else(|_| {
+            (
+                (None, diagnostics::of_skipped(Skipped::Panicked)),
+                Memo::default(),
+            )
+        });
         if inputs.borrow().revision == revision {
             shared
                 .client
@@ -140,7 +146,12 @@ async fn keep_current(
     }
 }
 
-fn analyse(uri: Uri, input: &Input, shared: &Shared) -> (Option<Arc<Snapshot>>, Vec<Diagnostic>) {
+fn analyse(
+    uri: Uri,
+    input: &Input,
+    shared: &Shared,
+    memo: &mut Memo,
+) -> (Option<Arc<Snapshot>>, Vec<Diagnostic>) {
     match Snapshot::new(
         uri,
         input.version,
@@ -148,6 +159,7 @@ fn analyse(uri: Uri, input: &Input, shared: &Shared) -> (Option<Arc<Snapshot>>, 
         input.host,
         &input.context,
         &shared.config,
+        memo,
     ) {
         Ok(snapshot) => {
             let diagnostics = diagnostics::of_snapshot(&snapshot, &shared.pages);

@@ -2,6 +2,7 @@
 
 use std::ops::Range as Bytes;
 
+use gcnls_inline::Memo;
 use ropey::Rope;
 use tower_lsp_server::ls_types::{Position, Range, Uri};
 
@@ -34,6 +35,7 @@ impl Snapshot {
         host: Option<Host>,
         context: &Context,
         config: &ConfigFiles,
+        memo: &mut Memo,
     ) -> Result<Snapshot, Skipped> {
         if rope.len_bytes() > files::MAX_BYTES {
             // A host file is most likely none of our business.
@@ -50,7 +52,7 @@ impl Snapshot {
         let path = uri
             .to_file_path()
             .filter(|_| uri.scheme().as_str().eq_ignore_ascii_case("file"));
-        let analysis = Analysis::new(text, path.as_deref(), host, context, config);
+        let analysis = Analysis::new(text, path.as_deref(), host, context, config, memo);
         Ok(Snapshot {
             uri,
             version,
