@@ -4,6 +4,7 @@ mod asm;
 mod assist;
 mod check;
 mod configuration;
+mod inline_assist;
 mod lookup;
 mod server;
 mod server_configuration;

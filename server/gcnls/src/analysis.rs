@@ -33,7 +33,6 @@ pub struct Analysis {
 
 pub struct Inline {
     /// Of every architecture.
-    #[expect(dead_code, reason = "for hover and completion")]
     pub statements: Vec<AsmStatement>,
     /// Whether any of them is for AMD GPUs.
     pub has_ours: bool,

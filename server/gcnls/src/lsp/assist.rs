@@ -1,9 +1,10 @@
-//! Hover and completion, in the protocol's terms.
+//! Hover, definition and completion, in the protocol's terms.
 
+use gcnls_ide::inline::HostFile;
 use gcnls_ide::{Item, ItemKind};
 use tower_lsp_server::ls_types::{
     CompletionItem, CompletionItemKind, CompletionItemLabelDetails, CompletionList, Hover,
-    HoverContents, InsertTextFormat, MarkupContent, MarkupKind, Position, Range,
+    HoverContents, InsertTextFormat, Location, MarkupContent, MarkupKind, Position, Range,
     TextDocumentClientCapabilities, TextEdit,
 };
 
@@ -28,10 +29,30 @@ impl ItemSupport {
     }
 }
 
+fn host_file(snapshot: &Snapshot) -> Option<HostFile<'_>> {
+    let analysis = &snapshot.analysis;
+    Some(HostFile {
+        source: analysis.text.as_str(),
+        statements: &analysis.inline.as_ref()?.statements,
+        choice: &analysis.program.choice,
+    })
+}
+
+pub fn definition(snapshot: &Snapshot, position: Position) -> Option<Location> {
+    let expression = host_file(snapshot)?.definition(snapshot.offset(position))?;
+    Some(Location::new(
+        snapshot.uri.clone(),
+        snapshot.range(expression),
+    ))
+}
+
 pub fn hover(snapshot: &Snapshot, position: Position) -> Option<Hover> {
-    snapshot.analysis.inline.is_none().then_some(())?;
     let (program, text) = (&snapshot.analysis.program, snapshot.analysis.text.as_str());
-    let hover = gcnls_ide::hover(program, text, snapshot.offset(position))?;
+    let offset = snapshot.offset(position);
+    let hover = match host_file(snapshot) {
+        Some(file) => file.hover(offset)?,
+        None => gcnls_ide::hover(program, text, offset)?,
+    };
     Some(Hover {
         contents: HoverContents::Markup(MarkupContent {
             kind: MarkupKind::Markdown,
@@ -46,9 +67,12 @@ pub fn complete(
     position: Position,
     support: ItemSupport,
 ) -> Option<CompletionList> {
-    snapshot.analysis.inline.is_none().then_some(())?;
     let (program, text) = (&snapshot.analysis.program, snapshot.analysis.text.as_str());
-    let found = gcnls_ide::complete(program, text, snapshot.offset(position))?;
+    let offset = snapshot.offset(position);
+    let found = match host_file(snapshot) {
+        Some(file) => file.complete(offset)?,
+        None => gcnls_ide::complete(program, text, offset)?,
+    };
     let range = snapshot.range(found.range);
     let items = found.items.into_iter().enumerate();
     Some(CompletionList {

@@ -126,6 +126,7 @@ impl LanguageServer for Backend {
         let capabilities = ServerCapabilities {
             text_document_sync: Some(TextDocumentSyncKind::INCREMENTAL.into()),
             hover_provider: Some(true.into()),
+            definition_provider: Some(OneOf::Left(true)),
             completion_provider: Some(CompletionOptions {
                 trigger_characters: Some(gcnls_ide::TRIGGER_CHARACTERS.map(String::from).into()),
                 ..CompletionOptions::default()
@@ -215,6 +216,19 @@ impl LanguageServer for Backend {
             position,
         } = params.text_document_position_params;
         let answer = move |snapshot: &Snapshot| assist::hover(snapshot, position);
+        self.with_snapshot(&text_document.uri, answer).await
+    }
+
+    async fn goto_definition(
+        &self,
+        params: GotoDefinitionParams,
+    ) -> Result<Option<GotoDefinitionResponse>> {
+        let TextDocumentPositionParams {
+            text_document,
+            position,
+        } = params.text_document_position_params;
+        let answer =
+            move |snapshot: &Snapshot| assist::definition(snapshot, position).map(Into::into);
         self.with_snapshot(&text_document.uri, answer).await
     }
 

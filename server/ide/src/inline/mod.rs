@@ -48,13 +48,13 @@ impl HostFile<'_> {
         Some(Hover { markdown, range })
     }
 
-    /// The reference at `offset`, and the expression that it stands for.
-    pub fn definition(&self, offset: usize) -> Option<(Range<usize>, Range<usize>)> {
+    /// The expression that the reference at `offset` stands for.
+    pub fn definition(&self, offset: usize) -> Option<Range<usize>> {
         let statement = self
             .statement_at(offset)
             .filter(|it| it.is_ours(self.source))?;
-        let (index, reference) = statement.reference_at(offset)?;
-        Some((reference, statement.operands.get(index)?.expression.clone()))
+        let (index, _) = statement.reference_at(offset)?;
+        Some(statement.operands.get(index)?.expression.clone())
     }
 
     pub fn complete(&self, offset: usize) -> Option<Completions> {
