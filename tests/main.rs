@@ -5,6 +5,7 @@ mod assist;
 mod check;
 mod configuration;
 mod inline_assist;
+mod inline_check;
 mod lookup;
 mod server;
 mod server_configuration;

@@ -31,6 +31,8 @@ enum Task {
     Differential(agreement::differential::Arguments),
     /// Time a keystroke in a 10,000-line header against llvm-mc's start-up.
     BenchInline,
+    /// Compare gcnls with clang on random inline asm statements.
+    InlineDifferential(agreement::inline::Arguments),
     /// Build the VS Code extension for this platform, with the server inside.
     Vsix,
 }
@@ -41,6 +43,7 @@ fn main() -> anyhow::Result<()> {
         Task::Vectors { check } => agreement::vectors::run(check),
         Task::Differential(arguments) => agreement::differential::run(arguments),
         Task::BenchInline => bench_inline::run(),
+        Task::InlineDifferential(arguments) => agreement::inline::run(arguments),
         Task::Vsix => vsix::run(),
     }
 }

@@ -69,8 +69,13 @@ impl Judge<'_> {
                 attempt,
                 ..plan.clone()
             });
-            if other.error().is_none() {
+            let Some(error) = other.error() else {
                 return other;
+            };
+            // A clash by chance can hide one that no choice avoids.
+            if error.rule.code == "dual-issue" && !is_chance_clash(&other.expansion, error) {
+                first = other;
+                break;
             }
         }
         let expansion = &first.expansion;

@@ -1,0 +1,77 @@
+//! The engine and its rules, on host files as users write them.
+
+mod assembler;
+mod rules;
+mod targets;
+
+use gcnls_asm::program::{Diagnostic, Options};
+use gcnls_inline::cpp::{self, Language};
+use gcnls_inline::{AsmStatement, check, choose_targets};
+
+/// A kernel with variables of plain types around `body`. `u` and `w` are of no known type.
+fn kernel(body: &str) -> String {
+    format!(
+        "__global__ void run(float a, float b, float d, float x, float y, int n, int low, int hi, \
+         int slot, short h, char c, double wide) {{\n{body}\n}}\n"
+    )
+}
+
+/// `targets` are separated by spaces.
+fn check_read(targets: &str, source: &str, statements: &[AsmStatement]) -> Vec<Diagnostic> {
+    let mut options = Options::default();
+    let targets = targets
+        .split_whitespace()
+        .map(|it| it.parse::<gcnls_isa::Target>().unwrap());
+    options.forced.targets.extend(targets);
+    let mut found = check(source, statements, &choose_targets(source, &options)).diagnostics;
+    found.retain(|it| it.rule.code != "no-target");
+    found
+}
+
+fn diagnostics(targets: &str, source: &str) -> Vec<Diagnostic> {
+    check_read(targets, source, &cpp::read(source, Language::Hip))
+}
+
+/// Each as `Severity code: text`.
+fn summary(source: &str, found: &[Diagnostic]) -> Vec<String> {
+    let line = |it: &Diagnostic| {
+        format!(
+            "{:?} {}: {}",
+            it.severity,
+            it.rule.code,
+            &source[it.range.clone()]
+        )
+    };
+    found.iter().map(line).collect()
+}
+
+#[track_caller]
+fn expect(targets: &str, body: &str, expected: &[&str]) {
+    let source = kernel(body);
+    assert_eq!(
+        summary(&source, &diagnostics(targets, &source)),
+        expected,
+        "{body}"
+    );
+}
+
+#[track_caller]
+fn apply(source: &str, diagnostic: &Diagnostic) -> String {
+    let mut edits = diagnostic.fix.clone().expect("a fix").edits;
+    edits.sort_by_key(|edit| std::cmp::Reverse(edit.range.start));
+    let mut fixed = source.to_owned();
+    for edit in edits {
+        fixed.replace_range(edit.range, &edit.text);
+    }
+    fixed
+}
+
+/// `wrong` has one fault, whose fix gives `right`, which has none.
+#[track_caller]
+fn expect_fix(target: &str, wrong: &str, right: &str) {
+    let source = kernel(wrong);
+    let found = diagnostics(target, &source);
+    assert_eq!(found.len(), 1, "{wrong}: {:?}", summary(&source, &found));
+    assert_eq!(apply(&source, &found[0]), kernel(right));
+    expect(target, right, &[]);
+}

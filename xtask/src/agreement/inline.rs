@@ -1,0 +1,223 @@
+//! `cargo xtask inline-differential`: generated asm statements through clang and gcnls.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Context, Result, ensure};
+use fastrand::Rng;
+use gcnls_asm::Severity;
+use gcnls_asm::program::{Diagnostic, Options};
+use gcnls_inline::cpp::{self, Language};
+use gcnls_isa::Target;
+use rayon::prelude::*;
+
+use super::statements::{self, Kernel};
+use crate::llvm;
+
+/// Of clang's rejections of statements with plain types, in percent.
+const MUST_FIND: usize = 95;
+/// Kernels for each run of clang.
+const BATCH: usize = 100;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Processors to try.
+    #[arg(default_values = ["gfx906", "gfx942", "gfx1030", "gfx1100", "gfx1200", "gfx1250"])]
+    processors: Vec<Target>,
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+    /// Statements for each processor.
+    #[arg(long, default_value_t = 400)]
+    count: usize,
+    /// Also list the rejections that gcnls misses.
+    #[arg(long)]
+    misses: bool,
+}
+
+fn source(kernels: &[&Kernel]) -> String {
+    let lines = kernels.iter().map(|kernel| kernel.text.as_str());
+    statements::prelude() + "\n" + &lines.collect::<Vec<_>>().join("\n")
+}
+
+/// `None` if it builds, or else the indices of the kernels that clang blames.
+fn compile(kernels: &[&Kernel], target: Target) -> Result<Option<BTreeSet<usize>>> {
+    let folder = tempfile::tempdir()?;
+    std::fs::write(folder.path().join("k.hip"), source(kernels))?;
+    let done = llvm::tool("clang")
+        .current_dir(folder.path())
+        .args([
+            "-x",
+            "hip",
+            &format!("--offload-arch={target}"),
+            "--cuda-device-only",
+        ])
+        .args(["-nogpuinc", "-nogpulib", "-O2", "-c", "k.hip", "-o", "k.o"])
+        // Stop before the linker, which would refuse symbols that another file may define.
+        .args([
+            "--no-gpu-bundle-output",
+            "-fhip-emit-relocatable",
+            "-ferror-limit=0",
+            "-fno-crash-diagnostics",
+            "-w",
+        ])
+        .output()
+        .with_context(|| format!("cannot run clang; install clang-{}", llvm::VERSION))?;
+    let messages = String::from_utf8_lossy(&done.stderr);
+    let blamed = messages
+        .lines()
+        .filter(|line| line.contains(" error: "))
+        .filter_map(|line| {
+            let number = line.strip_prefix("k.hip:")?.split(':').next()?;
+            number.parse::<usize>().ok()?.checked_sub(2)
+        });
+    Ok((!done.status.success()).then(|| blamed.collect()))
+}
+
+/// Whether each kernel builds. One stage's errors hide the next's, so the blamed kernels are taken
+/// out until the rest build. Where clang blames no line, as when it crashes, the batch is halved.
+fn builds(kernels: &[&Kernel], target: Target) -> Result<Vec<bool>> {
+    let Some(blamed) = compile(kernels, target)? else {
+        return Ok(vec![true; kernels.len()]);
+    };
+    if kernels.len() <= 1 {
+        return Ok(vec![false; kernels.len()]);
+    }
+    if blamed.is_empty() {
+        let (first, second) = kernels.split_at(kernels.len() / 2);
+        return Ok([builds(first, target)?, builds(second, target)?].concat());
+    }
+    let indices = 0..kernels.len();
+    let rest = indices
+        .clone()
+        .filter(|it| !blamed.contains(it))
+        .map(|it| kernels[it]);
+    let mut rest = builds(&rest.collect::<Vec<_>>(), target)?.into_iter();
+    Ok(indices
+        .map(|it| !blamed.contains(&it) && rest.next() == Some(true))
+        .collect())
+}
+
+fn diagnostics(kernel: &Kernel, target: Option<Target>) -> Vec<Diagnostic> {
+    let source = source(&[kernel]);
+    let mut options = Options::default();
+    options.forced.targets.extend(target);
+    let choice = gcnls_inline::choose_targets(&source, &options);
+    gcnls_inline::check(&source, &cpp::read(&source, Language::Hip), &choice).diagnostics
+}
+
+/// A register in a message that the user did not write, and so can only be a stand-in.
+fn stray_register(diagnostic: &Diagnostic, kernel: &Kernel) -> bool {
+    let is_stray = |text: &str| {
+        let number = text.trim_start_matches(['v', 's', 'a', '[']);
+        let digits = number
+            .split(|it: char| !it.is_ascii_digit())
+            .next()
+            .unwrap_or_default();
+        text.contains("__gcnls")
+            || (number != text
+                && text != "a16"
+                && digits.len() > 1
+                && !kernel.text.contains(digits))
+    };
+    diagnostic
+        .message
+        .split('`')
+        .skip(1)
+        .step_by(2)
+        .any(is_stray)
+}
+
+#[derive(Default)]
+struct Tally {
+    built: usize,
+    /// For plain types and for hidden ones.
+    rejected: [usize; 2],
+    found: [usize; 2],
+    misses: Vec<String>,
+    faults: Vec<String>,
+}
+
+impl Tally {
+    fn add(&mut self, kernel: &Kernel, target: Target, builds: bool) {
+        let is_error = |it: &&Diagnostic| it.severity == Severity::Error;
+        let (own, untargeted) = (diagnostics(kernel, Some(target)), diagnostics(kernel, None));
+        let note = |what: &str| format!("{target}: {what}\n    {}", kernel.text);
+        for diagnostic in own.iter().chain(&untargeted) {
+            if builds && is_error(&diagnostic) {
+                self.faults
+                    .push(note(&format!("false error: {}", diagnostic.message)));
+            } else if stray_register(diagnostic, kernel) {
+                self.faults
+                    .push(note(&format!("stand-in shown: {}", diagnostic.message)));
+            }
+        }
+        let kind = usize::from(!kernel.is_plain);
+        let is_found = own.iter().any(|it| is_error(&it));
+        self.built += usize::from(builds);
+        self.rejected[kind] += usize::from(!builds);
+        self.found[kind] += usize::from(!builds && is_found);
+        if !builds && !is_found && kernel.is_plain {
+            self.misses.push(note("missed"));
+        }
+    }
+}
+
+pub fn run(arguments: Arguments) -> Result<()> {
+    for &target in &arguments.processors {
+        ensure!(
+            compile(&[], target)?.is_none(),
+            "clang cannot build even an empty file for {target}"
+        );
+    }
+    let mut rng = Rng::with_seed(arguments.seed);
+    let generate = |&target| {
+        (
+            target,
+            statements::kernels(target, arguments.count, &mut rng),
+        )
+    };
+    let generated: Vec<_> = arguments.processors.iter().map(generate).collect();
+    let batches = generated.iter().flat_map(|(target, kernels)| {
+        kernels
+            .chunks(BATCH)
+            .map(|batch| (*target, batch.iter().collect::<Vec<_>>()))
+    });
+    let batches: Vec<_> = batches.collect();
+    let verdicts = batches
+        .par_iter()
+        .map(|(target, batch)| builds(batch, *target));
+    let verdicts: Vec<_> = verdicts.collect::<Result<_>>()?;
+
+    let mut tally = Tally::default();
+    for ((target, batch), verdicts) in batches.iter().zip(verdicts) {
+        for (kernel, builds) in batch.iter().zip(verdicts) {
+            tally.add(kernel, *target, builds);
+        }
+    }
+    let misses = tally.misses.iter().filter(|_| arguments.misses);
+    misses
+        .chain(&tally.faults)
+        .for_each(|line| println!("{line}"));
+    let Tally {
+        built,
+        rejected,
+        found,
+        ..
+    } = tally;
+    println!(
+        "{} processors: clang built {built} statements; of its rejections gcnls found {} of {} \
+         with plain types and {} of {} with hidden ones; {} faults",
+        arguments.processors.len(),
+        found[0],
+        rejected[0],
+        found[1],
+        rejected[1],
+        tally.faults.len()
+    );
+    let seed = arguments.seed;
+    ensure!(tally.faults.is_empty(), "gcnls is at fault (seed {seed})");
+    ensure!(
+        found[0] * 100 >= rejected[0] * MUST_FIND,
+        "gcnls finds less than {MUST_FIND}% of clang's rejections (seed {seed})"
+    );
+    Ok(())
+}
