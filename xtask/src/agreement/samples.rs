@@ -2,7 +2,7 @@
 //! line as a whole.
 
 use fastrand::Rng;
-use gcnls_asm::syntax;
+use gcnls_asm::{describe, syntax};
 use gcnls_isa::{
     Accepts, Bank, Form, Register, Role, Slot, SourceModifiers, Special, Syntax, Target,
 };
@@ -46,36 +46,17 @@ pub fn line(form: &Form, target: Target, rng: &mut Rng) -> String {
         .suffix
         .filter(|_| has_suffix)
         .map_or("", |suffix| suffix.text());
-    let mut line = format!("{}{suffix}", form.mnemonic);
     let mut writer = Writer { form, target, rng };
     let mut slots: Vec<_> = form.slots.iter().collect();
     if let Some(at) = slots.iter().position(|slot| slot.role == Role::Format) {
         slots.swap(at, at + 1);
     }
-    let mut separator = " ";
-    for slot in slots {
+    let operands = slots.into_iter().filter_map(|slot| {
         let is_needed = !slot.optional || matches!(slot.role, Role::Dim | Role::Dmask);
-        let text = if is_needed || writer.rng.usize(..3) == 0 {
-            writer.operand(slot)
-        } else {
-            String::new()
-        };
-        if text.is_empty() {
-            continue;
-        }
-        line += match text.as_str() {
-            "]" => "",
-            _ if text == "::" || slot.is_modifier() => " ",
-            _ => separator,
-        };
-        line += &text;
-        separator = match text.as_str() {
-            "[" => "",
-            _ if text == "::" || text.starts_with("v_dual_") => " ",
-            _ => ", ",
-        };
-    }
-    line
+        let text = (is_needed || writer.rng.usize(..3) == 0).then(|| writer.operand(slot))?;
+        Some((slot, text)).filter(|(_, text)| !text.is_empty())
+    });
+    describe::line(&format!("{}{suffix}", form.mnemonic), operands)
 }
 
 impl Writer<'_> {

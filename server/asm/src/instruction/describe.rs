@@ -188,24 +188,30 @@ pub fn placeholder(slot: &Slot, target: Target) -> String {
 
 /// `v_add_f32 vdst, src0, src1`: the mnemonic and what it cannot do without.
 pub fn usage(form: &Form, target: Target) -> String {
-    let mut line = form.mnemonic.to_owned();
-    let mut separator = " ";
-    for slot in form
+    let needed = form
         .slots
         .iter()
-        .filter(|slot| !slot.optional || slot.syntax == Syntax::SmemOffset)
-    {
-        let text = placeholder(slot, target);
-        line += match text.as_str() {
-            "]" => "",
-            "::" => " ",
+        .filter(|slot| !slot.optional || slot.syntax == Syntax::SmemOffset);
+    line(
+        form.mnemonic,
+        needed.map(|slot| (slot, placeholder(slot, target))),
+    )
+}
+
+/// Joins the texts of some slots with the usual commas and spaces.
+pub fn line<'a>(mnemonic: &str, operands: impl Iterator<Item = (&'a Slot, String)>) -> String {
+    let (mut line, mut separator) = (mnemonic.to_owned(), " ");
+    for (slot, text) in operands {
+        line += match slot.syntax {
+            Syntax::Word("]") => "",
+            Syntax::Word("::") => " ",
             _ if slot.is_modifier() => " ",
             _ => separator,
         };
         line += &text;
-        separator = match text.as_str() {
-            "[" => "",
-            _ if text == "::" || text.starts_with("v_dual_") => " ",
+        separator = match slot.syntax {
+            Syntax::Word("[") => "",
+            Syntax::Word(word) if word == "::" || word.starts_with("v_dual_") => " ",
             _ => ", ",
         };
     }

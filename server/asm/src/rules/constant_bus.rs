@@ -38,7 +38,7 @@ fn load(operand: &Bound) -> Option<Load> {
                 && !matches!(constant.encoding, Encoding::Inline(_));
             (!constant.counts_as_inline || is_forced).then_some(literal)
         }
-        Content::Symbol | Content::Integer(_) => Some(literal),
+        Content::Symbol => Some(literal),
         _ => None,
     }
 }

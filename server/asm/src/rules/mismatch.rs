@@ -9,6 +9,10 @@ use crate::instruction::describe;
 use crate::instruction::matcher::Statement;
 use crate::instruction::nearest::{self, Fault, NearMiss};
 
+/// More than any form takes. The first fault of a longer line lies among these, and the search
+/// for it stays quick.
+const MOST_ARGUMENTS: usize = 40;
+
 /// An argument that stands in a slot and is the wrong thing for it.
 pub struct Misfit<'a> {
     pub statement: &'a Statement<'a>,
@@ -52,6 +56,11 @@ impl Misfit<'_> {
 }
 
 pub fn explain_mismatch(statement: &Statement) -> Finding {
+    if statement.arguments.len() > MOST_ARGUMENTS {
+        let mut shortened = statement.clone();
+        shortened.arguments.truncate(MOST_ARGUMENTS);
+        return explain_mismatch(&shortened);
+    }
     if let Some(finding) = cmpx_destination::explain(statement) {
         return finding;
     }

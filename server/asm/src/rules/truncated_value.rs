@@ -65,8 +65,9 @@ fn register(matched: &Matched, operand: &Bound, register: Register) -> Option<Fi
     );
     if matched.is_taken_for_number(operand) {
         let number = matched.field_value(operand) & 0x7f;
-        let message =
-            format!("{role} is a number here, and llvm-mc encodes `{register}` as {number}");
+        let message = format!(
+            "{role} is a number here, and llvm-mc encodes `{register}` as {number} or, at times, as 0"
+        );
         return Some(
             TRUNCATED_VALUE
                 .at(operand.span, message)

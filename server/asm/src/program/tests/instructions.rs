@@ -442,3 +442,14 @@ fn a_fix_removes_its_finding() {
     }
     assert!(fixed >= 8);
 }
+
+#[test]
+fn a_line_of_endless_operands_is_blamed_at_the_first_extra_one() {
+    for (start, repeated, extra) in [
+        ("image_load v0, v0, s[0:7]", " glc", 30),
+        ("s_nop 0", ", 0", 9),
+    ] {
+        let found = run("gfx900", &(start.to_owned() + &repeated.repeat(20_000))).diagnostics;
+        assert_eq!((found.len(), found[0].range.start), (1, extra));
+    }
+}
