@@ -281,6 +281,10 @@ impl Named {
             "target" | "wave" | "mattr" if value.is_empty() => {
                 return Err(wrong(format!("expected a value straight after `{key}=`")));
             }
+            "target" if value.ends_with(',') => {
+                let message = "write the processors with no space after the comma";
+                return Err(wrong(message.to_owned()));
+            }
             "target" => {
                 let targets: Result<Vec<Target>, _> = value.split(',').map(str::parse).collect();
                 let targets = targets.map_err(|error| wrong(error.to_string()))?;
@@ -355,9 +359,13 @@ pub fn check_directive(id: &str, span: Span, target: Option<Target>) -> Result<(
             || differ(named.sramecc, target.sramecc)
     });
     match other {
-        Some(other) => Err(wrong(&format!(
-            "this names `{processor}`, but the file is assembled for {other}"
-        ))),
+        Some(other) => {
+            let message =
+                format!("this names `{processor}`, but the file is assembled for {other}");
+            let help =
+                "change the directive, or the `gcnls:` comment or `--target` that outranks it";
+            Err(Box::new(INVALID_TARGET.at(span, message).help(help)))
+        }
         None => Ok(()),
     }
 }

@@ -61,7 +61,9 @@ pub fn explain_mismatch(statement: &Statement) -> Finding {
         shortened.arguments.truncate(MOST_ARGUMENTS);
         return explain_mismatch(&shortened);
     }
-    if let Some(finding) = cmpx_destination::explain(statement) {
+    let particular =
+        operand_kind::malformed_number(statement).or_else(|| cmpx_destination::explain(statement));
+    if let Some(finding) = particular {
         return finding;
     }
     let finding = explain_nearest(statement, &statement.forms().collect::<Vec<_>>());

@@ -1,9 +1,11 @@
 use gcnls_isa::{Access, Bank, Feature, Register, Role, Special, Syntax, Trait};
+use gcnls_syntax::Span;
 
 use super::Verdict;
 use super::mismatch::Misfit;
 use crate::instruction::argument::Atom;
 use crate::instruction::matcher::Matched;
+use crate::instruction::matcher::Statement;
 use crate::instruction::nearest::is_modifier;
 use crate::instruction::{Content, describe};
 use crate::{Example, Finding, Rule, Severity};
@@ -148,4 +150,22 @@ pub fn check(matched: &Matched) -> Verdict {
     let text = matched.text(source);
     let finding = OPERAND_KIND.at(source.span, format!("src0 must be {legal}, not `{text}`"));
     Err(finding.help(format!("copy `{text}` to a VGPR first with `v_mov_b32`")))
+}
+
+/// `1_000` and `4k` read as a number and then a word, which would be blamed as a modifier.
+pub fn malformed_number(statement: &Statement) -> Option<Finding> {
+    statement.arguments.windows(2).find_map(|pair| {
+        let [number, word] = pair else { return None };
+        let before = statement.text(number.span);
+        let digits = before.rsplit(|c: char| !c.is_ascii_alphanumeric()).next()?;
+        let is_glued = number.span.end == word.span.start
+            && word.word.is_some()
+            && digits.starts_with(|c: char| c.is_ascii_digit());
+        is_glued.then(|| {
+            let span = Span::new(number.span.end - digits.len() as u32, word.span.end);
+            OPERAND_KIND
+                .at(span, format!("`{}` is not a number", statement.text(span)))
+                .help("write only its digits, as in `4096` or `0x1000`, with no `_` or unit")
+        })
+    })
 }

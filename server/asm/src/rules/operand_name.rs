@@ -61,6 +61,15 @@ pub fn unknown<'a>(
 
 /// A name that is not in a group of the tables, or not for this processor.
 pub fn unlisted(span: Span, word: &str, what: &str, group: Group, target: Target) -> Finding {
+    if group != Group::Depctr && word == "vscnt" {
+        let help = match target.generation() {
+            ..10 => "stores count in `vmcnt` here",
+            10 | 11 => "wait for stores with `s_waitcnt_vscnt null, 0`",
+            _ => "wait for stores with `s_wait_storecnt 0`",
+        };
+        let message = format!("`vscnt` is not a {what} of this instruction");
+        return OPERAND_NAME.at(span, message).help(help);
+    }
     let own = group
         .on(target.processor)
         .map(|row| row.name)

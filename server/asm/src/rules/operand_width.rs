@@ -34,6 +34,17 @@ fn address_note(misfit: &Misfit) -> &'static str {
     }
 }
 
+/// `s_mov_b64` for `s_mov_b32 exec`: with 64 lanes, `exec_lo` would leave half of them out.
+fn wider_instruction(misfit: &Misfit, register: Register) -> Option<String> {
+    let target = misfit.statement.target();
+    let is_mask = matches!(register, Register::Special(_)) && register.count() == 2;
+    let stem = misfit.statement.mnemonic.name().strip_suffix("_b32")?;
+    let wider = format!("{stem}_b64");
+    let exists = gcnls_isa::Mnemonic::resolve(&wider, target.processor).is_some();
+    (is_mask && exists && stem.starts_with("s_") && target.wave == gcnls_isa::Wave::W64)
+        .then_some(wider)
+}
+
 pub fn explain(misfit: &Misfit) -> Option<Finding> {
     let register = misfit.argument.register()?;
     let target = misfit.statement.target();
@@ -95,6 +106,11 @@ pub fn explain(misfit: &Misfit) -> Option<Finding> {
         misfit.role(),
         describe::register(register)
     );
-    let help = format!("use a register such as `{right}`{}", address_note(misfit));
+    let help = match wider_instruction(misfit, register) {
+        Some(wider) => {
+            format!("use `{wider}` for all of `{register}`, or `{right}` for its low half")
+        }
+        None => format!("use a register such as `{right}`{}", address_note(misfit)),
+    };
     Some(OPERAND_WIDTH.at(misfit.atom_span(), message).help(help))
 }

@@ -24,6 +24,26 @@ pub fn stem_span(name: Name, stem: &str) -> Span {
     Span::new(name.span.start, name.span.start + stem.len() as u32)
 }
 
+/// A mnemonic's operation, and the type that ends it, such as `u32`.
+fn split_type(name: &str) -> Option<(&str, &str)> {
+    name.rsplit_once('_').filter(|(_, ending)| {
+        let bits = ending.trim_start_matches(['b', 'f', 'i', 'u']);
+        bits != *ending && ["8", "16", "24", "32", "64"].contains(&bits)
+    })
+}
+
+/// Whether one name works on floats and the other does not.
+fn changes_type(written: &str, guess: &str) -> bool {
+    let is_float = |name| split_type(name).map(|(_, ending)| ending.contains('f'));
+    (is_float(written).zip(is_float(guess))).is_some_and(|(a, b)| a != b)
+}
+
+/// Whether `name` has the type of `written`, and a longer name for the operation.
+fn is_sibling(written: &str, name: &str) -> bool {
+    (split_type(written).zip(split_type(name)))
+        .is_some_and(|(a, b)| a.1 == b.1 && b.0.starts_with(a.0))
+}
+
 pub fn report(name: Name, stem: &str, target: Target) -> Finding {
     let finding =
         UNKNOWN_INSTRUCTION.at(name.span, format!("`{}` is not an instruction", name.text));
@@ -41,6 +61,14 @@ pub fn report(name: Name, stem: &str, target: Target) -> Finding {
 
     let near = describe::similar(stem, names());
     let mut guesses: Vec<_> = near.iter().copied().filter(is_here).collect();
+    if guesses.iter().all(|guess| changes_type(stem, guess)) {
+        // `v_mul_u32` is one letter from `v_mul_f32`, but means `v_mul_lo_u32`.
+        let siblings = names().filter(|name| is_sibling(stem, name));
+        let siblings: Vec<_> = siblings.filter(is_here).take(6).collect();
+        if !siblings.is_empty() {
+            guesses = siblings;
+        }
+    }
     if guesses.is_empty() {
         // A name without its type, such as `v_mov`.
         let lacks_type = |name: &&str| {
@@ -50,7 +78,7 @@ pub fn report(name: Name, stem: &str, target: Target) -> Finding {
         guesses = names().filter(lacks_type).filter(is_here).take(6).collect();
     }
     match (&guesses[..], near.first()) {
-        ([only], _) => finding
+        ([only], _) if !changes_type(stem, only) => finding
             .help(format!("did you mean `{only}`?"))
             .replace(stem_span(name, stem), *only),
         ([], Some(elsewhere)) => finding.help(format!(

@@ -40,7 +40,10 @@ const RENAMINGS: [(&str, &str); 13] = [
 ];
 
 /// Instructions that were split into several, or that others were joined into.
-const SUCCESSORS: [(&str, &str); 8] = [
+const SUCCESSORS: [(&str, &str); 11] = [
+    ("v_lshl_b32", "v_lshlrev_b32"),
+    ("v_lshr_b32", "v_lshrrev_b32"),
+    ("v_ashr_i32", "v_ashrrev_i32"),
     ("s_waitcnt_vscnt", "s_wait_storecnt"),
     (
         "s_waitcnt",

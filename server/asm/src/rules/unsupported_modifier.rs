@@ -182,11 +182,18 @@ pub fn explain(statement: &Statement, form: &'static Form, at: usize) -> Finding
             .help(format!("write it as `{example}`"));
     }
     let finding = UNSUPPORTED_MODIFIER.at(span, format!("`{name}` has no modifier `{keyword}`"));
+    if keyword == "offset" && form.slot(Role::Offset0).is_some() {
+        return finding.help(
+            "give `offset0:` and `offset1:`, one for each element; they count elements, not bytes",
+        );
+    }
     let keyword_span = gcnls_syntax::Span::new(span.start, span.start + keyword.len() as u32);
     match describe::similar(keyword, all.iter().map(String::as_str))[..] {
         [only] if !syntax::is_keyword(keyword) => finding
             .help(format!("did you mean `{only}`?"))
             .replace(keyword_span, only),
+        // Deleting a value would change what the line does, so that is left to the user.
+        _ if keyword_span != span => finding.help(listing(&own)),
         _ => finding
             .help(listing(&own))
             .replace(removal(statement, at), ""),

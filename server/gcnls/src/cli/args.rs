@@ -60,7 +60,7 @@ pub enum Command {
 #[derive(clap::Args)]
 pub struct Options {
     /// The processor, such as gfx942 or gfx90a:xnack-; `check` takes several
-    #[arg(long = "target", value_name = "PROCESSOR")]
+    #[arg(long = "target", value_name = "PROCESSOR", value_delimiter = ',')]
     targets: Vec<String>,
     /// The wave size
     #[arg(long, value_name = "32|64")]

@@ -73,7 +73,8 @@ fn read_arguments(arguments: &[String]) -> TargetSettings {
     let mut choice = TargetSettings::default();
     let mut features = Vec::new();
     for (at, argument) in arguments.iter().enumerate() {
-        let next = arguments.get(at + 1).map_or("", String::as_str);
+        let mut rest = arguments.iter().skip(at + 1).map(String::as_str);
+        let next = rest.find(|it| *it != "-Xclang").unwrap_or_default();
         let (flag, value) = argument.split_once('=').unwrap_or((argument, next));
         match flag
             .trim_start_matches("-Wa,")
@@ -132,6 +133,12 @@ mod tests {
         assert_eq!(processors(hip), ["gfx90a", "gfx942", "gfx1100"]);
         assert_eq!(processors("clang -mcpu=gfx900"), ["gfx900"]);
         assert_eq!(processors("llvm-mc --mcpu gfx1030"), ["gfx1030"]);
+    }
+
+    #[test]
+    fn a_feature_is_read_through_xclang() {
+        let choice = read("clang -mcpu=gfx1100 -Xclang -target-feature -Xclang +wavefrontsize64");
+        assert_eq!(choice.targets[0].wave, Wave::W64);
     }
 
     #[test]

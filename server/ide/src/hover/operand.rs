@@ -41,7 +41,9 @@ pub fn heading(form: &Form, slot: &Slot) -> String {
         Access::Writes => " · written",
         Access::Updates => " · read and written",
     };
-    let value_type = slot.value_type.map(<&str>::from);
+    // A matrix's slot is typed by the inline constants that it takes, not by its elements.
+    let value_type = slot.value_type.filter(|_| !form.is_matrix_product());
+    let value_type = value_type.map(<&str>::from);
     let value_type = value_type.and_then(|name| name.split('-').next());
     let value_type = value_type
         .map(|name| format!(" as {name}"))

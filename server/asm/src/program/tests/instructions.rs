@@ -453,3 +453,38 @@ fn a_line_of_endless_operands_is_blamed_at_the_first_extra_one() {
         assert_eq!((found.len(), found[0].range.start), (1, extra));
     }
 }
+
+#[test]
+fn no_fix_changes_what_a_line_means() {
+    for (target, line, words) in [
+        (
+            "gfx90a",
+            "v_mov_b32 v0, 0x1234_5678",
+            "`0x1234_5678` is not a number",
+        ),
+        (
+            "gfx90a",
+            "s_add_u32 s0, 1_000, s1",
+            "`1_000` is not a number",
+        ),
+        (
+            "gfx90a",
+            "ds_read_b32 v0, v1 offset:4k",
+            "`4k` is not a number",
+        ),
+        (
+            "gfx90a",
+            "ds_write2_b32 v0, v1, v2 offset:16",
+            "count elements",
+        ),
+        ("gfx90a", "v_mul_u32 v0, v1, v2", "`v_mul_lo_u32`"),
+        ("gfx90a", "v_lshl_b32 v0, v1, 2", "`v_lshlrev_b32`"),
+        ("gfx90a", "s_mov_b32 exec, -1", "`s_mov_b64`"),
+        ("gfx1030", "s_waitcnt vscnt(0)", "`s_waitcnt_vscnt null, 0`"),
+    ] {
+        let found = run(target, line).diagnostics.remove(0);
+        let text = format!("{} {}", found.message, found.help.unwrap());
+        assert!(text.contains(words), "{line}: {text}");
+        assert!(found.fix.is_none(), "{line}");
+    }
+}
