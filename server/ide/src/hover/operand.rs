@@ -142,7 +142,9 @@ pub fn choices(form: &Form, slot: &Slot, target: Target) -> Vec<String> {
         paragraphs.push(format!("Its special registers include {specials}."));
     }
     if accepts.inline.is_some() {
-        let constants = describe::inline_constants(accepts.inline, target);
+        // A class that takes any 16-bit number does not show whether its operand is a float.
+        let is_half = slot.value_type == Some(gcnls_isa::ValueType::F16);
+        let constants = describe::inline_constants(accepts.inline.filter(|_| !is_half), target);
         paragraphs.push(format!("The inline constants are {constants}."));
     }
     paragraphs

@@ -14,8 +14,29 @@ pub fn purpose(form: &Form, slot: &Slot) -> &'static str {
         Syntax::GprIdx => "the operands to which the index is added",
         Syntax::InterpSlot => "the parameter to read",
         Syntax::Swizzle => "the pattern by which lanes exchange values",
-        _ => of_role(form, slot.role),
+        _ => repurposed(form, slot).unwrap_or_else(|| of_role(form, slot.role)),
     }
+}
+
+/// Fields that a few instructions use for something other than their name says.
+fn repurposed(form: &Form, slot: &Slot) -> Option<&'static str> {
+    let named = |part: &str| form.mnemonic.contains(part);
+    let is_mixed = named("_mix");
+    Some(match slot.role {
+        Role::Sdst if slot.access == Access::Reads && form.format == gcnls_isa::Format::Sopk => {
+            "the scalar source"
+        }
+        Role::Src0 if form.mnemonic.starts_with("s_movreld") => {
+            "the base of the destination: the register M0 places after it is written"
+        }
+        Role::Addr if named("ds_swizzle") => "the value that the lanes exchange",
+        Role::OpSel if named("permlane16_b32") || named("permlanex16_b32") => {
+            "first whether inactive lanes may be read, then `bound_ctrl`"
+        }
+        Role::OpSel if is_mixed => "the half that is read of each 16-bit source",
+        Role::OpSelHi if is_mixed => "the sources that are 16-bit; the others are 32-bit",
+        _ => return None,
+    })
 }
 
 fn of_word(word: &str) -> &'static str {
@@ -140,5 +161,29 @@ fn of_role(form: &Form, role: Role) -> &'static str {
         }
         WaitVmVsrc => "if 0, first waits until memory instructions have read their VGPRs",
         Word => "fixed text",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use gcnls_isa::{Mnemonic, Target};
+
+    use super::*;
+
+    #[test]
+    fn a_repurposed_field_is_described_by_its_use() {
+        let target: Target = "gfx1030".parse().unwrap();
+        for (name, role, words) in [
+            ("s_movreld_b32", Role::Src0, "is written"),
+            ("ds_swizzle_b32", Role::Addr, "exchange"),
+            ("v_permlane16_b32", Role::OpSel, "inactive lanes"),
+            ("v_fma_mix_f32", Role::OpSelHi, "are 16-bit"),
+            ("s_cmpk_eq_u32", Role::Sdst, "source"),
+        ] {
+            let mnemonic = Mnemonic::resolve(name, target.processor).unwrap();
+            let form = mnemonic.forms_on(target).next().unwrap();
+            let text = purpose(form, form.slot(role).unwrap());
+            assert!(text.contains(words), "{name}: {text}");
+        }
     }
 }
