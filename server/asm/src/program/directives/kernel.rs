@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use gcnls_isa::Feature;
 use gcnls_syntax::{Directive, Line, Name, Span};
 
 use super::INVALID_DIRECTIVE;
@@ -72,9 +73,12 @@ impl Pass<'_> {
         let Some(kernel) = self.kernel.take() else {
             return self.outside_kernel(directive.name);
         };
-        let missing = REQUIRED
-            .iter()
-            .filter(|name| kernel.fields.iter().all(|(field, _)| field != *name));
+        let has_agprs_after_vgprs = self
+            .target
+            .is_some_and(|target| target.has(Feature::Gfx90a));
+        let missing = (REQUIRED.into_iter())
+            .chain(has_agprs_after_vgprs.then_some(".amdhsa_accum_offset"))
+            .filter(|name| kernel.fields.iter().all(|(field, _)| field != name));
         let missing: Vec<_> = missing.map(|name| format!("`{name}`")).collect();
         if missing.is_empty() || kernel.has_stray_line {
             return Ok(());

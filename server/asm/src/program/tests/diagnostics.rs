@@ -158,6 +158,17 @@ fn directives() {
 #[test]
 fn kernel_descriptors() {
     twins(
+        "gfx942",
+        "
+        .rodata
+        .amdhsa_kernel k
+        .amdhsa_next_free_vgpr 4
+        .amdhsa_next_free_sgpr 1
+        .end_amdhsa_kernel
+        ^^^^^^^^^^^^^^^^^^ error[invalid-directive]: `.amdhsa_accum_offset`",
+        (".end", ".amdhsa_accum_offset 4\n.end"),
+    );
+    twins(
         "gfx900",
         "
         .rodata
