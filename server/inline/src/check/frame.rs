@@ -88,6 +88,7 @@ static EMPTY: LazyLock<Program> = LazyLock::new(|| program::assemble("", &Option
 pub struct Frame<'a> {
     subject: &'a Subject<'a>,
     program: Option<Program>,
+    labels: HashSet<&'a str>,
 }
 
 impl<'a> Frame<'a> {
@@ -100,7 +101,12 @@ impl<'a> Frame<'a> {
             options.forced.targets.push(target);
             program::assemble(&subject.outline.text, &options)
         });
-        Frame { subject, program }
+        let labels = subject.labels().map(|it| it.text.as_str()).collect();
+        Frame {
+            subject,
+            program,
+            labels,
+        }
     }
 
     /// `None` for a line that the assembler may never see as it is written.
@@ -114,8 +120,8 @@ impl<'a> Frame<'a> {
             }
             None => (*NOTHING)?,
         };
-        let subject = self.subject;
-        Some(OpenScope { scope, subject })
+        let labels = &self.labels;
+        Some(OpenScope { scope, labels })
     }
 
     /// The faults outside instructions that no operand and no other statement could mend.
@@ -151,18 +157,21 @@ impl<'a> Frame<'a> {
 /// Symbols in which any name that the template does not define may have any value.
 pub struct OpenScope<'a> {
     scope: Scope<'a>,
-    subject: &'a Subject<'a>,
+    labels: &'a HashSet<&'a str>,
 }
 
 impl Symbols for OpenScope<'_> {
     fn evaluate(&self, expr: &Expr) -> Result<Value, Finding> {
-        let is_label = match expr.kind {
+        // A register's name where a number belongs is read as a symbol, but no one defines that.
+        let has_no_value = match expr.kind {
             ExprKind::Backward(_) | ExprKind::Forward(_) => return Ok(Value::Relocatable),
-            ExprKind::Symbol(name) => self.subject.labels().take(64).any(|it| it.text == name),
+            ExprKind::Symbol(name) => {
+                self.labels.contains(name) || wording::is_numbered_register(name)
+            }
             _ => false,
         };
         match self.scope.evaluate(expr) {
-            Ok(Value::Relocatable) if !is_label => Ok(Value::Unknown),
+            Ok(Value::Relocatable) if !has_no_value => Ok(Value::Unknown),
             Err(finding) if *finding.rule == program::UNDEFINED_SYMBOL => Ok(Value::Unknown),
             other => other,
         }

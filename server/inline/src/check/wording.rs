@@ -5,11 +5,15 @@ use std::ops::Range;
 
 use gcnls_asm::Finding;
 use gcnls_asm::program::{Diagnostic, SourceEdit, SourceFix};
+use gcnls_isa::Register;
 
 use super::expand::{Expansion, Filling, Swap, UNKNOWN};
 use super::subject::Subject;
 use super::{constraint, is_name_character};
 use crate::Dialect;
+
+/// In place of the name of part of a stand-in.
+const FIRST_REGISTER: &str = "the first register";
 
 /// A finding on a line that begins at `start` of an expansion.
 pub fn placed(finding: Finding, start: usize) -> Diagnostic {
@@ -53,6 +57,11 @@ pub fn translate(subject: &Subject, expansion: &Expansion, found: Diagnostic) ->
         diagnostic.help.take_if(|help| suggests_register(help));
         explain_operand(subject, swap, &mut diagnostic);
     }
+    if subject.statement.dialect == Dialect::Basic && expansion.slice(found.range).starts_with('%')
+    {
+        let help = "a statement with no colon has no operands, and its `%` is plain text";
+        diagnostic.help = Some(help.to_owned());
+    }
     if let Some(help) = &mut diagnostic.help
         && subject.statement.dialect != Dialect::Llvm
     {
@@ -71,10 +80,10 @@ pub fn blamed_register(expansion: &Expansion, range: Range<usize>) -> Option<&Sw
 
 fn suggests_register(text: &str) -> bool {
     let mut quoted = text.split('`').skip(1).step_by(2);
-    quoted.any(is_numbered_register)
+    quoted.any(is_numbered_register) || text.contains(FIRST_REGISTER)
 }
 
-fn is_numbered_register(text: &str) -> bool {
+pub fn is_numbered_register(text: &str) -> bool {
     let whole = text.trim_end_matches(".l").trim_end_matches(".h");
     constraint::register(whole).is_some_and(|register| register.bank().is_some())
 }
@@ -146,7 +155,21 @@ impl<'a> Translator<'a> {
         template.source_range(self.expansion.template_range(range))
     }
 
-    fn words(&self, mut text: &str) -> String {
+    fn words(&self, text: &str) -> String {
+        let mut text = text.to_owned();
+        for (_, swap) in &self.pairs {
+            if let Filling::Chosen(Register::Numbered {
+                bank,
+                first,
+                count: 2..,
+                ..
+            }) = swap.filling
+            {
+                let part = format!("`{}`", Register::new(bank, first, 1));
+                text = text.replace(&part, FIRST_REGISTER);
+            }
+        }
+        let mut text = text.as_str();
         let mut words = String::new();
         while let Some(next) = text.chars().next() {
             let stands_here = |(stand_in, swap): &&(&str, &Swap)| {

@@ -64,10 +64,11 @@ pub fn check(subject: &Subject, line: &TemplateLine) -> Option<Diagnostic> {
                 .is_empty()
     };
     let seams: Vec<_> = template.seams(comment.clone()).filter(hides).collect();
+    let ends: Vec<_> = breaks.iter().map(|it| it.end).collect();
     for seam in seams {
-        let follows_break = breaks
-            .iter()
-            .any(|it| it.end <= seam && subject.text(it.end..seam).trim().is_empty());
+        let earlier = ends.get(..ends.partition_point(|end| *end <= seam));
+        let last = earlier.and_then(<[usize]>::last);
+        let follows_break = last.is_some_and(|end| subject.text(*end..seam).trim().is_empty());
         if !follows_break && !is_only_opener(seam) {
             breaks.push(seam..seam);
         }

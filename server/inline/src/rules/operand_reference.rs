@@ -20,11 +20,15 @@ is written `%%`. The modifiers `%c0` and `%n0` print a constant and its negation
     },
 };
 
+/// Each suggestion takes a search of the whole template.
+const MAX_REPORTED: usize = 100;
+
 pub fn check(subject: &Subject) -> Vec<Diagnostic> {
     subject
         .marks
         .iter()
         .filter_map(|mark| check_mark(subject, mark))
+        .take(MAX_REPORTED)
         .collect()
 }
 

@@ -187,3 +187,23 @@ fn every_half_typed_statement_gives_ranges_within_the_file() {
         }
     }
 }
+
+#[test]
+fn a_register_is_no_offset() {
+    for operand in ["n", "u"] {
+        let body = format!(
+            r#"asm("ds_write_b32 %0, %0 offset:%1" :: "v"(slot), "v"({operand}) : "memory");"#
+        );
+        let found = diagnostics("gfx942", &kernel(&body));
+        let severities: Vec<_> = found.iter().map(|it| it.severity).collect();
+        assert_eq!(severities, [gcnls_asm::Severity::Error], "{operand}");
+    }
+}
+
+#[test]
+fn part_of_a_stand_in_is_not_named() {
+    let body = r#"asm("v_sub_f32 %0, -abs(%0), -%1 row_shl:6" : "+v"(x) : "v"(wide));"#;
+    let found = diagnostics("gfx942", &kernel(body));
+    assert!(found[0].message.contains("only the first register of `%1`"));
+    assert_eq!(found[0].help, None);
+}
