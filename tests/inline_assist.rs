@@ -107,6 +107,10 @@ fn a_reference_shows_its_operand_and_leads_to_it() {
     let case = template("v_add_f32 %0, %1, %‸2");
     case.hovers("%2", &["`%2` is `b + 1`", "`v` · a VGPR", "**src1**"]);
     assert_eq!(case.text(&case.ask("definition")["range"]), "b + 1");
+    let wrong = template("v_add_f32 %[sc‸ale], %0, %2")
+        .ask("hover")
+        .to_string();
+    assert!(wrong.contains("an SGPR") && !wrong.contains("vdst"));
     let case = template("v_add_f32 %0, %[sc‸ale], %2");
     case.hovers("%[scale]", &["is `a`", "an SGPR · 32 bits"]);
     assert_eq!(case.text(&case.ask("definition")["range"]), "a");

@@ -23,6 +23,13 @@ export function mayHoldAmdgpuAsm(text: string): boolean {
   return STATEMENT.test(text) && AMDGPU_SIGN.test(text);
 }
 
+const FAMILY_AT_END = new RegExp(String.raw`(?:\b|\\[nt]|\\0[9A])${FAMILY}$`, "i");
+
+/** Whether the text ends with the start of a mnemonic, such as `v_`. */
+export function endsWithFamily(text: string): boolean {
+  return FAMILY_AT_END.test(text);
+}
+
 /** VS Code has no language for these files, and gives them one of its own only if an extension does. */
 export function hasHostName(path: string): boolean {
   return /\.(?:hip|cl)$/i.test(path);

@@ -4,7 +4,7 @@ import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 
 import * as vscode from "vscode";
-import { DidChangeConfigurationNotification, LanguageClient } from "vscode-languageclient/node";
+import { CompletionRequest, DidChangeConfigurationNotification, LanguageClient } from "vscode-languageclient/node";
 
 import { HOST_LANGUAGES, mayHoldAmdgpuAsm } from "./hosts";
 import { type DocumentTarget, LANGUAGE_ID, type Processor } from "./protocol";
@@ -81,6 +81,14 @@ export class Server {
     const uri = this.client.code2ProtocolConverter.asUri(document.uri);
     const answer = this.client.sendRequest<DocumentTarget | null>("gcnls/documentTarget", { uri });
     return (await answer.catch(() => null)) ?? undefined;
+  }
+
+  async hasCompletions(document: vscode.TextDocument, position: vscode.Position): Promise<boolean> {
+    if (!this.client?.isRunning()) {
+      return false;
+    }
+    const place = this.client.code2ProtocolConverter.asTextDocumentPositionParams(document, position);
+    return (await this.client.sendRequest(CompletionRequest.type, place).catch(() => null)) !== null;
   }
 
   async processors(): Promise<Processor[]> {

@@ -110,6 +110,10 @@ export class Workbench {
     await this.page.locator(".suggest-widget.visible .monaco-list-row", { hasText: label }).first().waitFor();
   }
 
+  async seeCursor(place: RegExp): Promise<void> {
+    await this.statusItem("status.editor.selection").filter({ hasText: place }).waitFor();
+  }
+
   async seeLanguage(name: string): Promise<void> {
     await this.statusItem("status.editor.mode").getByText(name, { exact: true }).waitFor();
   }

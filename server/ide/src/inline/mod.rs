@@ -36,14 +36,15 @@ impl HostFile<'_> {
                 range: operand.constraint_range.clone(),
             });
         }
-        let on_line = self.hover_on_line(statement, offset);
         let Some((index, range)) = statement.reference_at(offset) else {
-            return on_line;
+            return self.hover_on_line(statement, offset, false);
         };
         let mut markdown = self.describe(
             self.source.get(range.clone())?,
             statement.operands.get(index)?,
         );
+        // The role of an operand in a line with an error is a guess, and may contradict the error.
+        let on_line = self.hover_on_line(statement, offset, true);
         markdown.extend(on_line.map(|it| format!("\n\n{}", it.markdown)));
         Some(Hover { markdown, range })
     }
@@ -76,13 +77,21 @@ impl HostFile<'_> {
         around.or_else(|| all().find(|it| it.template.offset_of(offset).is_some()))
     }
 
-    fn hover_on_line(&self, statement: &AsmStatement, offset: usize) -> Option<Hover> {
+    fn hover_on_line(
+        &self,
+        statement: &AsmStatement,
+        offset: usize,
+        needs_bits: bool,
+    ) -> Option<Hover> {
         let instance = Instance::at(self.source, statement, self.choice, offset)?;
         let mut inspection = inspect(&instance)?;
         // Text that is not known may be anything, so the line has no bits to show.
         inspection
             .outcome
             .take_if(|_| instance.text.contains(UNKNOWN));
+        if needs_bits && inspection.bytes.is_none() {
+            return None;
+        }
         let found = hover_on(
             &inspection,
             &instance.text,

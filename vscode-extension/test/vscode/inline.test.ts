@@ -1,0 +1,110 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import path from "node:path";
+import { after, afterEach, before, describe, it } from "node:test";
+
+import { CodeServer } from "./codeServer";
+import { Workbench } from "./workbench";
+
+const BLEND = readFileSync(path.join(__dirname, "../../../examples/blend.hip"), "utf8");
+
+const FILES = {
+  "blend.hip": BLEND,
+  "host.cpp": 'int v_max;\nvoid f() { asm volatile("mfence" ::: "memory"); }\n',
+  "kernel.cl": 'kernel void f() {\n  __asm("s_nopp 0");\n}\n',
+  "kernel.ll": 'target triple = "amdgcn"\ndefine void @f() {\n  call void asm "s_nopp 0", ""()\n}\n',
+  "kernel.py": 'y = tl.inline_asm_elementwise("v_mov_b32 $0, $1", "=v,v", [x], tl.int32, True, 1)\n',
+  "built.hip": '__device__ void f() { asm("s_nop 0"); }\n',
+  "gcnls.toml": '[[override]]\nfiles = ["built.hip"]\ntargets = ["gfx90a"]\n',
+};
+
+describe("inline asm in VS Code", () => {
+  const codeServer = new CodeServer();
+  let vscode: Workbench;
+
+  before(async () => {
+    vscode = new Workbench((await codeServer.start(FILES, { trusted: true })).page);
+  });
+  afterEach(async (test) => {
+    await vscode.screenshot(test.name);
+    await vscode.closeEditors();
+  });
+  after(() => codeServer.stop());
+
+  async function openBlend(): Promise<void> {
+    await vscode.open("blend.hip");
+    await vscode.seeLanguage("C++");
+    await vscode.seeProcessor(/gfx942.*comment/);
+  }
+
+  it("a bad operand is underlined, explained and fixed", async () => {
+    await openBlend();
+    await vscode.seeProblems(/No Problems/);
+
+    await vscode.goTo(BLEND, 'v"(address)');
+    await vscode.overwrite("s");
+    await vscode.seeProblems(/Errors: 1\b/);
+    await vscode.seeSquiggleUnder("%1");
+    await vscode.goTo(BLEND, "1, off");
+    await vscode.seeHover(/vaddr must be a VGPR pair/, /address/);
+    await vscode.illustrate("inline");
+
+    await vscode.press("Escape");
+    await vscode.applyQuickFix(/constraint .v/);
+    await vscode.seeProblems(/No Problems/);
+  });
+
+  it("hover shows the bits, and what an operand stands for", async () => {
+    await openBlend();
+    await vscode.goTo(BLEND, "fma_f32 %0");
+    await vscode.seeHover(/VOP3/, /%2.*compiler/);
+    await vscode.illustrate("inline-hover");
+
+    await vscode.press("Escape");
+    await vscode.goTo(BLEND, "2, %3");
+    await vscode.seeHover(/scale/, /SGPR/);
+    await vscode.press("Escape");
+    await vscode.press("F12");
+    await vscode.seeCursor(/Ln 22, Col 21\b/);
+  });
+
+  it("completion pops up in the string", async () => {
+    await openBlend();
+    await vscode.goTo(BLEND, '"\n               : "=v"(pair)');
+    await vscode.type("\\nds_read_b");
+    await vscode.seeSuggestion("ds_read_b64");
+    await vscode.press("Escape");
+    await vscode.type("64 %");
+    await vscode.seeSuggestion("pair");
+  });
+
+  it("completion pops up in a Python string", async () => {
+    await vscode.open("kernel.py");
+    await vscode.seeProcessor(/Any processor/);
+    await vscode.goTo(FILES["kernel.py"], '", "=v');
+    await vscode.type("\\nv_rcp_");
+    await vscode.seeSuggestion("v_rcp_f32");
+  });
+
+  for (const name of ["kernel.cl", "kernel.ll"]) {
+    it(`${name} is checked with no other extension`, async () => {
+      await vscode.open(name);
+      await vscode.seeProblems(/Errors: 1\b/);
+    });
+  }
+
+  it("a file without AMDGPU asm shows nothing", async () => {
+    await openBlend();
+    await vscode.open("host.cpp");
+    await vscode.processorItem.waitFor({ state: "hidden" });
+    assert.equal(await vscode.squiggles.count(), 0);
+  });
+
+  it("the picker writes a C++ comment", async () => {
+    await vscode.open("built.hip");
+    await vscode.seeProcessor(/gfx90a.*gcnls\.toml/);
+    await vscode.pickProcessor("gfx950");
+    await vscode.line(/^\/\/\sgcnls:\starget=gfx950/).waitFor();
+    await vscode.seeProcessor(/gfx950.*comment/);
+  });
+});
