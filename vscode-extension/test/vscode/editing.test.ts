@@ -94,7 +94,9 @@ describe("in VS Code", () => {
   it("completion offers operands, and leaves Enter alone after a finished one", async () => {
     await openSaxpy();
     await vscode.goTo(SAXPY, "\n\ts_waitcnt vmcnt(0)");
-    await vscode.type("\ns_mov_b64 s[4");
+    await vscode.type("\ns_mov_b64 s");
+    await vscode.seeSuggestion("s[0:1]"); // Keys that outrun the server's answer can close the list.
+    await vscode.type("[4");
     await vscode.seeSuggestion("s[40:41]");
     await vscode.press("Enter");
     await vscode.type(", exec");
