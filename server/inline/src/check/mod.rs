@@ -87,7 +87,10 @@ impl Memo {
             let verdict = self.verdict(source, statement, &neighbours, judge);
             report.ours += usize::from(verdict.is_ours);
             report.diagnostics.extend(verdict.diagnostics);
-            first_instruction = first_instruction.or(verdict.first_instruction);
+            // A guard or a `target-cpu` may name the processor.
+            if statement.reach.processors.iter().count() > 1 {
+                first_instruction = first_instruction.or(verdict.first_instruction);
+            }
         }
         self.finish();
 

@@ -69,3 +69,16 @@ fn a_comment_names_the_target() {
         &["Warning invalid-target: target=gfx9999"],
     );
 }
+
+#[test]
+fn a_guard_that_names_the_processor_needs_no_target() {
+    let codes = |guard| {
+        let source = format!("#ifdef {guard}\nvoid f() {{ asm(\"s_nop 0\"); }}\n#endif");
+        let statements = cpp::read(&source, Language::Hip);
+        let choice = choose_targets(&source, &Options::default());
+        let found = check(&source, &statements, &choice).diagnostics;
+        found.iter().map(|it| it.rule.code).collect::<Vec<_>>()
+    };
+    assert_eq!(codes("__gfx1100__"), [""; 0]);
+    assert_eq!(codes("__GFX11__"), ["no-target"]);
+}
