@@ -6,6 +6,8 @@ use std::ops::Range;
 const MAX_UNCLOSED_RAW_STRINGS: u8 = 8;
 const MAX_RAW_DELIMITER: usize = 16;
 const MAX_CHARACTER_LITERAL: usize = 12;
+/// Code pasted from a web page has it, and clang takes it for a space.
+const NO_BREAK_SPACE: &[u8] = "\u{a0}".as_bytes();
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -126,10 +128,16 @@ impl<'a> Lexer<'a> {
         self.at += self.rest().iter().take_while(|&&byte| test(byte)).count();
     }
 
+    fn is_in_word(&self) -> bool {
+        let rest = self.rest();
+        rest.first().is_some_and(|&byte| is_word_byte(byte)) && !rest.starts_with(NO_BREAK_SPACE)
+    }
+
     fn skip_blanks(&mut self) {
         loop {
             match self.rest() {
                 [b' ' | b'\t' | 0x0b | 0x0c, ..] => self.at += 1,
+                rest if rest.starts_with(NO_BREAK_SPACE) => self.at += NO_BREAK_SPACE.len(),
                 [b'\n' | b'\r', ..] => {
                     self.starts_line = true;
                     self.at += 1;
@@ -214,7 +222,7 @@ impl<'a> Lexer<'a> {
             match self.rest() {
                 [b'e' | b'E' | b'p' | b'P', b'+' | b'-', ..] => self.at += 2,
                 [b'\'', next, ..] if next.is_ascii_alphanumeric() => self.at += 2,
-                [byte, ..] if is_word_byte(*byte) || *byte == b'.' => self.at += 1,
+                [byte, ..] if self.is_in_word() || *byte == b'.' => self.at += 1,
                 _ => return Kind::Number,
             }
         }
@@ -222,7 +230,9 @@ impl<'a> Lexer<'a> {
 
     fn word(&mut self) -> Kind {
         let start = self.at;
-        self.skip_while(is_word_byte);
+        while self.is_in_word() {
+            self.at += 1;
+        }
         match self.source.get(start..self.at) {
             Some("R" | "LR" | "uR" | "UR" | "u8R") if self.rest().starts_with(b"\"") => {
                 self.raw_string()

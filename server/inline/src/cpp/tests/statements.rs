@@ -233,7 +233,10 @@ fn the_way_a_file_is_saved_changes_nothing() {
     let clean = "#if __gfx942__ \\\n || __gfx950__\n// note\nvoid f(long x) {\nasm(R\"(a\nb)\" \"c\\\nd\" :: \"v\"(x));\n}\n#endif\n";
     let saved = format!(
         "\u{feff}{}",
-        clean.replace('\n', "\r\n").replace("note", "né 名")
+        clean
+            .replace('\n', "\r\n")
+            .replace("note", "né 名")
+            .replace("long x", "long\u{a0}x")
     );
     let (clean, saved) = (only(clean), only(&saved));
     assert_eq!(saved.template.text, "a\nbcd");
