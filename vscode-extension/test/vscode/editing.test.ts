@@ -94,15 +94,11 @@ describe("in VS Code", () => {
   it("completion offers operands, and leaves Enter alone after a finished one", async () => {
     await openSaxpy();
     await vscode.goTo(SAXPY, "\n\ts_waitcnt vmcnt(0)");
-    await vscode.type("\ns_mov_b64 s");
-    await vscode.seeSuggestion("s[0:1]"); // Keys that outrun the server's answer can close the list.
-    await vscode.type("[4");
-    await vscode.seeSuggestion("s[40:41]");
+    await vscode.typeForSuggestion("\ns_mov_b64 s[4", "s[40:41]");
     await vscode.press("Enter");
-    await vscode.type(", exec");
-    await vscode.seeSuggestion("exec");
-    await vscode.type("\ns_getreg_b32 s0, hwreg(");
-    await vscode.seeSuggestion("HW_REG_MODE");
+    await vscode.line(/s_mov_b64\ss\[4:5\]$/).waitFor();
+    await vscode.typeForSuggestion(", exec", "exec");
+    await vscode.typeForSuggestion("\ns_getreg_b32 s0, hwreg(", "HW_REG_MODE");
     await vscode.line(/s_mov_b64\ss\[4:5\],\sexec$/).waitFor();
   });
 

@@ -107,7 +107,21 @@ export class Workbench {
   }
 
   async seeSuggestion(label: string): Promise<void> {
-    await this.page.locator(".suggest-widget.visible .monaco-list-row", { hasText: label }).first().waitFor();
+    await this.suggestion(label).waitFor();
+  }
+
+  /** VS Code drops the list when keys outrun its answer, so this types as a person does, and reopens a lost list. */
+  async typeForSuggestion(text: string, label: string): Promise<void> {
+    await this.page.keyboard.type(text, { delay: 120 });
+    await this.page.waitForTimeout(1000);
+    if (!(await this.suggestion(label).isVisible())) {
+      await this.press("Control+Space");
+    }
+    await this.seeSuggestion(label);
+  }
+
+  private suggestion(label: string): Locator {
+    return this.page.locator(".suggest-widget.visible .monaco-list-row", { hasText: label }).first();
   }
 
   async seeCursor(place: RegExp): Promise<void> {
