@@ -12,7 +12,10 @@ pub mod inline;
 mod markdown;
 mod metadata;
 pub mod navigation;
+pub mod reference;
 mod stand_in;
+pub mod views;
+pub mod writing;
 
 pub use completion::{Completions, Item, ItemKind, TRIGGER_CHARACTERS, complete};
 pub use hover::{Hover, hover};

@@ -19,6 +19,7 @@ mod server;
 mod settings;
 mod snapshot;
 mod watchers;
+mod writing;
 
 use std::io::{IsTerminal, Write};
 use std::process::ExitCode;

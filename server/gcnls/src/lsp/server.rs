@@ -55,7 +55,7 @@ impl Backend {
 
     /// Answers a request from the analysis of the document's present text, off the runtime. A
     /// panic becomes an error reply. `None` if there is no such analysis.
-    async fn with_snapshot<T: Send + 'static>(
+    pub(super) async fn with_snapshot<T: Send + 'static>(
         &self,
         uri: &Uri,
         answer: impl FnOnce(&Snapshot) -> Option<T> + Send + 'static,

@@ -1,0 +1,1 @@
+//! Signature help, semantic tokens and inlay hints.
