@@ -1,0 +1,54 @@
+-- Tells AMDGPU assembly from other architectures' by content.
+local M = {}
+
+local MAX_LINES = 5000
+local FAMILY = [[%([sv]|ds|flat|global|scratch|t?buffer|image)_]]
+local CONTROL = [[s_%(endpgm|waitcnt|wait_\w+cnt|barrier|nop|branch|cbranch_\w+)>]]
+local STATEMENT = [[\v\c^\s*%([[:alnum:]_.$]+:\s*)*]]
+
+local CERTAIN = vim.regex(
+  STATEMENT
+    .. [[\.%(amdgcn_target|amdhsa_|amdgpu_|amd_kernel_code_t|hsa_code_object_)]]
+    .. [[|^[^;]*\.amdgcn\.%(gfx_generation|next_free)_|%(;|//|/\*|#)\s*gcnls:]]
+)
+-- A prefix such as `v_` is common in anyone's names, so it counts only with a type or a register range.
+local TYPED = [[\w*%(_%([biuf]|bf)\d+|dword|_format|_sample)\w*\s+%([=:( \t]|%(equ|d[bwdq]|res[bwdq])>)@!]]
+local OURS = vim.regex(STATEMENT .. "%(" .. CONTROL .. "|" .. FAMILY .. "%(" .. TYPED .. [=[|\w+\s+[sva]\[))]=])
+local FOREIGN = vim.regex(
+  STATEMENT .. [[%(v?mov\a*|%(push|pop|lea|call|ret|add|sub|xor|cmp)[lqiw]?|jmp|jn?[ez]|ldr|ldp|str|stp|b[lx]|[ls][wd]|li)>%(\s*[=:])@!]]
+)
+local TEMPLATE = vim.regex(
+  [[\v%(["'(]|\\[nt]|\\0[9A]|^)\s*%(]] .. CONTROL .. "|" .. FAMILY .. [=[\w+\s+[-|]?%([%$][0-9[]|\{|[vsa][0-9[]|vcc|exec|m0))]=]
+)
+
+function M.is_assembly(buffer)
+  local lead = 0
+  for _, line in ipairs(vim.api.nvim_buf_get_lines(buffer, 0, MAX_LINES, false)) do
+    -- Vim's patterns take no NUL, which a binary file has.
+    line = line:sub(1, 200):gsub("%z", " ")
+    if CERTAIN:match_str(line) then
+      return true
+    elseif OURS:match_str(line) then
+      lead = lead + 1
+    elseif FOREIGN:match_str(line) then
+      lead = lead - 1
+    end
+  end
+  return lead > 0
+end
+
+-- A quick guess. The server has the last word.
+function M.has_inline_asm(buffer)
+  local lines = vim.api.nvim_buf_get_lines(buffer, 0, -1, false)
+  if not table.concat(lines, "\n"):find("asm", 1, true) then
+    return false
+  end
+  for row, line in ipairs(lines) do
+    if line:find("_", 1, true) and TEMPLATE:match_line(buffer, row - 1) then
+      return true
+    end
+  end
+  return false
+end
+
+return M
