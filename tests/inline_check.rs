@@ -58,7 +58,7 @@ fn inline_codes_have_pages() {
     assert!(run.stdout.starts_with("# early-clobber") && run.stdout.contains("\"=&v\"(y)"));
 }
 
-fn open(client: &mut Client, name: &str, language: &str, text: &str) -> Vec<Value> {
+pub fn open(client: &mut Client, name: &str, language: &str, text: &str) -> Vec<Value> {
     let document =
         json!({ "uri": client.uri(name), "languageId": language, "version": 1, "text": text });
     client.notify("textDocument/didOpen", json!({ "textDocument": document }));

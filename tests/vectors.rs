@@ -8,17 +8,17 @@ use serde_json::Value;
 
 use crate::support::Project;
 
-const FORMS: &str = include_str!("llvm-answers/forms.txt");
-const SLIPS: &str = include_str!("llvm-answers/slips.txt");
+pub const FORMS: &str = include_str!("llvm-answers/forms.txt");
+pub const SLIPS: &str = include_str!("llvm-answers/slips.txt");
 
-struct Group {
-    processor: &'static str,
-    features: &'static str,
+pub struct Group {
+    pub processor: &'static str,
+    pub features: &'static str,
     /// Each answer with its line.
-    vectors: Vec<(&'static str, &'static str)>,
+    pub vectors: Vec<(&'static str, &'static str)>,
 }
 
-fn groups(text: &'static str) -> Vec<Group> {
+pub fn groups(text: &'static str) -> Vec<Group> {
     let mut groups: Vec<Group> = Vec::new();
     for row in text.lines().filter(|row| !row.starts_with('#')) {
         let (first, rest) = row.trim_start().split_once(' ').unwrap();

@@ -91,8 +91,7 @@ pub fn diagnostics(code: &Code, found: Vec<Found>) -> Vec<Diagnostic> {
     findings.finish()
 }
 
-/// Only where the instruction is written as it stands: in a macro's body, one call's answer may be
-/// too weak for another.
+/// In a macro's body it is never safe, as it also changes the calls that did not need it.
 fn insertion(
     code: &Code,
     instruction: &Instruction,
@@ -102,14 +101,19 @@ fn insertion(
     let placed = instruction.placed;
     let range = code.program.written(placed.origin, placed.span);
     let file = code.program.file_at(range.start);
-    if code.program.is_in_call(placed.origin) {
-        return None;
-    }
+    let is_in_call = code.program.is_in_call(placed.origin);
     let (before, _) = file.text.split_at_checked(range.start - file.start)?;
     let (_, after) = file.text.split_at_checked(range.end - file.start)?;
     let line_start = before.rfind(['\n', '\r']).map_or(0, |at| at + 1);
-    let lead = before.get(line_start..)?.chars();
-    let indent: String = lead.map(|it| if it == '\t' { it } else { ' ' }).collect();
+    let lead = before.get(line_start..)?;
+    // The whole instruction may be an argument of the call.
+    if is_in_call && !lead.trim().is_empty() {
+        return None;
+    }
+    let indent: String = lead
+        .chars()
+        .map(|it| if it == '\t' { it } else { ' ' })
+        .collect();
     let rest = after.find(['\n', '\r']).unwrap_or(after.len());
     let is_crlf =
         after.get(rest..)?.starts_with("\r\n") || before.get(..line_start)?.ends_with("\r\n");
@@ -125,6 +129,7 @@ fn insertion(
             range: at..at,
             text,
         }],
-        is_safe: insert.is_safe(severity),
+        is_safe: insert.is_safe(severity) && !is_in_call,
+        alternatives: Vec::new(),
     })
 }

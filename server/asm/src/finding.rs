@@ -53,12 +53,50 @@ pub struct Fix {
     pub edits: Vec<Edit>,
     /// It is no guess at what the user meant, so it may be applied unseen.
     pub is_safe: bool,
+    /// Other ways to mend the same fault, for the user to choose from. They have none of their own.
+    pub alternatives: Vec<Fix>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Edit {
     pub span: Span,
     pub text: String,
+}
+
+impl Fix {
+    /// One that is a guess.
+    pub fn new(title: impl Into<String>, edits: impl IntoIterator<Item = (Span, String)>) -> Fix {
+        let edits = edits.into_iter().map(|(span, text)| Edit { span, text });
+        Fix {
+            title: title.into(),
+            edits: edits.collect(),
+            is_safe: false,
+            alternatives: Vec::new(),
+        }
+    }
+
+    pub fn replacing(span: Span, text: impl Into<String>) -> Fix {
+        let text = text.into();
+        let title = match text.trim_matches([' ', ',']) {
+            "" => "Remove it".to_owned(),
+            shown => format!("Use `{shown}`"),
+        };
+        Fix::new(title, [(span, text)])
+    }
+
+    /// For one that says the same in a way that the assembler takes.
+    pub fn safe(self) -> Fix {
+        Fix {
+            is_safe: true,
+            ..self
+        }
+    }
+
+    /// Itself, then its alternatives.
+    pub fn choices(mut self) -> impl Iterator<Item = Fix> {
+        let alternatives = std::mem::take(&mut self.alternatives);
+        std::iter::once(self).chain(alternatives)
+    }
 }
 
 impl Rule {
@@ -87,27 +125,25 @@ impl Finding {
     }
 
     /// Offers to put `text` in place of `span`.
-    pub fn replace(mut self, span: Span, text: impl Into<String>) -> Finding {
-        let text = text.into();
-        let title = match text.trim_matches([' ', ',']) {
-            "" => "Remove it".to_owned(),
-            shown => format!("Use `{shown}`"),
-        };
-        let edits = vec![Edit { span, text }];
-        self.fix = Some(Box::new(Fix {
-            title,
-            edits,
-            is_safe: false,
-        }));
+    pub fn replace(self, span: Span, text: impl Into<String>) -> Finding {
+        self.offer([Fix::replacing(span, text)])
+    }
+
+    /// Offers each of the fixes, the likeliest first, in place of any that it had.
+    pub fn offer(mut self, fixes: impl IntoIterator<Item = Fix>) -> Finding {
+        let mut fixes = fixes.into_iter();
+        self.fix = fixes.next().map(|first| {
+            let alternatives = fixes.collect();
+            Box::new(Fix {
+                alternatives,
+                ..first
+            })
+        });
         self
     }
 
     /// As `replace`, where `text` says the same in the way that the assembler takes. Such a fix is safe.
     pub fn respell(self, span: Span, text: impl Into<String>) -> Finding {
-        let mut finding = self.replace(span, text);
-        if let Some(fix) = &mut finding.fix {
-            fix.is_safe = true;
-        }
-        finding
+        self.offer([Fix::replacing(span, text).safe()])
     }
 }

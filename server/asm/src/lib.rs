@@ -2,6 +2,7 @@
 
 mod finding;
 mod instruction;
+mod mend;
 mod page;
 pub mod program;
 mod rules;
@@ -13,6 +14,7 @@ pub use instruction::{
     Symbols, Value, assemble_instruction, describe, find_mnemonic, implicit_reads,
     match_instruction, syntax,
 };
+pub use mend::try_fixes;
 
 /// Every diagnostic code.
 pub fn rules() -> impl Iterator<Item = &'static Rule> {

@@ -52,6 +52,7 @@ pub fn unknown(rule: &'static Rule, range: Range<usize>, word: &str) -> Diagnost
             text: meant.to_owned(),
         }],
         is_safe: false,
+        alternatives: Vec::new(),
     });
     diagnostic
 }

@@ -47,6 +47,7 @@ pub fn check(kernel: &Kernel, findings: &mut Findings) {
             title: "Insert `.p2align 8`".to_owned(),
             edits: vec![edit],
             is_safe: false,
+            alternatives: Vec::new(),
         });
     }
 }

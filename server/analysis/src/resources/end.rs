@@ -198,6 +198,7 @@ fn report(
         title: "Insert `s_endpgm`".to_owned(),
         edits: vec![edit],
         is_safe: false,
+        alternatives: Vec::new(),
     });
     Some(())
 }

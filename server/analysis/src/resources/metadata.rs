@@ -94,6 +94,7 @@ pub fn check(kernel: &Kernel, findings: &mut Findings) {
                 title: format!("Use `{right}`"),
                 edits: vec![edit],
                 is_safe: false,
+                alternatives: Vec::new(),
             });
         }
     }

@@ -191,6 +191,7 @@ fn report(kernel: &Kernel, shortfall: Shortfall, findings: &mut Findings) -> Opt
         title,
         edits,
         is_safe: false,
+        alternatives: Vec::new(),
     });
     Some(())
 }

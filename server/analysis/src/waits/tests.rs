@@ -329,3 +329,19 @@ fn only_what_a_load_fills_is_held() {
         "buffer_atomic_cmpswap v[0:1], off, s[0:3], 0 glc; v_mov_b32 v4, v1; v_mov_b32 v4, v0";
     needs("gfx900", source, &["3 s_waitcnt vmcnt(0)"]);
 }
+
+#[test]
+fn a_fix_in_a_macro_is_offered_where_its_calls_agree() {
+    let fixed = |calls: &str| {
+        let source = format!(".macro use r\n v_mov_b32 v2, \\r\n.endm\n{calls}");
+        let fix = assemble("gfx900", &source).diagnostics.remove(0).fix?;
+        assert!(!fix.is_safe);
+        gcnls_asm::program::apply_edits(&source, &fix.edits)
+    };
+    let agreeing = fixed("ds_read_b32 v1, v0\nuse v1\nds_read_b32 v3, v0\nuse v3").unwrap();
+    assert_eq!(assemble("gfx900", &agreeing).diagnostics, []);
+    assert_eq!(
+        fixed("ds_read_b32 v1, v0\nds_read_b32 v3, v0\nuse v1\nuse v3"),
+        None
+    );
+}

@@ -72,7 +72,9 @@ impl Places<'_> {
             message: finding.message,
             related,
             help: finding.help,
-            fix: finding.fix.and_then(|fix| self.fix(origin, *fix)),
+            fix: finding.fix.and_then(|fix| {
+                SourceFix::any_of(fix.choices().filter_map(|it| self.fix(origin, it)))
+            }),
             targets: Vec::new(),
         }
     }
@@ -139,6 +141,7 @@ impl Places<'_> {
             title: fix.title,
             edits: edits.collect::<Option<_>>()?,
             is_safe,
+            alternatives: Vec::new(),
         })
     }
 }

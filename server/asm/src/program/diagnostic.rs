@@ -7,7 +7,7 @@ use gcnls_isa::Target;
 use gcnls_syntax::Span;
 
 use super::sources::SourceFile;
-use crate::{Edit, Finding, Rule, Severity};
+use crate::{Finding, Fix, Rule, Severity};
 
 /// Messages are plain text, with code between backticks.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,6 +30,8 @@ pub struct SourceFix {
     pub edits: Vec<SourceEdit>,
     /// It is no guess at what the user meant, so it may be applied unseen.
     pub is_safe: bool,
+    /// Other ways to mend the same fault, for the user to choose from. They have none of their own.
+    pub alternatives: Vec<SourceFix>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -55,14 +57,44 @@ pub fn apply_edits<'a>(
     Some(edited + text.get(done..)?)
 }
 
+impl SourceFix {
+    /// The first, with the rest as its alternatives.
+    pub fn any_of(fixes: impl IntoIterator<Item = SourceFix>) -> Option<SourceFix> {
+        let mut fixes = fixes.into_iter();
+        let first = fixes.next()?;
+        let alternatives = fixes.collect();
+        Some(SourceFix {
+            alternatives,
+            ..first
+        })
+    }
+}
+
 impl Diagnostic {
+    /// The fix, then its alternatives.
+    pub fn fixes(&self) -> impl Iterator<Item = &SourceFix> {
+        (self.fix.iter()).flat_map(|fix| std::iter::once(fix).chain(&fix.alternatives))
+    }
+
+    fn keep_fixes(&mut self, is_kept: impl Fn(&SourceFix) -> bool) {
+        self.fix = SourceFix::any_of(self.fixes().filter(|it| is_kept(it)).cloned());
+    }
+
     /// A finding on a line that stands as it is at the offset `start`.
     pub fn of(finding: Finding, start: usize) -> Diagnostic {
         let range = |span: Span| start + span.start as usize..start + span.end as usize;
         let related = finding.related.into_iter();
-        let edit = |edit: Edit| SourceEdit {
-            range: range(edit.span),
-            text: edit.text,
+        let placed = |fix: Fix| {
+            let edits = fix.edits.into_iter().map(|edit| SourceEdit {
+                range: range(edit.span),
+                text: edit.text,
+            });
+            SourceFix {
+                title: fix.title,
+                edits: edits.collect(),
+                is_safe: fix.is_safe,
+                alternatives: Vec::new(),
+            }
         };
         Diagnostic {
             rule: finding.rule,
@@ -71,11 +103,9 @@ impl Diagnostic {
             message: finding.message,
             related: related.map(|(span, note)| (range(span), note)).collect(),
             help: finding.help,
-            fix: finding.fix.map(|fix| SourceFix {
-                title: fix.title,
-                edits: fix.edits.into_iter().map(edit).collect(),
-                is_safe: fix.is_safe,
-            }),
+            fix: finding
+                .fix
+                .and_then(|fix| SourceFix::any_of(fix.choices().map(placed))),
             targets: Vec::new(),
         }
     }
@@ -90,8 +120,7 @@ impl Diagnostic {
             seen.range = related.remove(index).0;
             related.insert(0, (self.range.clone(), "the fault is here".to_owned()));
         }
-        seen.fix
-            .take_if(|fix| fix.edits.iter().any(|it| !file.holds(it.range.start)));
+        seen.keep_fixes(|fix| fix.edits.iter().all(|it| file.holds(it.range.start)));
         Some(seen)
     }
 }
@@ -108,9 +137,7 @@ pub fn merge(runs: impl Iterator<Item = (Target, Vec<Diagnostic>)>) -> Vec<Diagn
             match merged.get_mut(place) {
                 Some((first, targets)) => {
                     // A fix that suits only some of the targets would trade one fault for another.
-                    first
-                        .fix
-                        .take_if(|fix| Some(&*fix) != diagnostic.fix.as_ref());
+                    first.keep_fixes(|fix| diagnostic.fixes().any(|it| it.edits == fix.edits));
                     targets.push(target.to_string());
                 }
                 None => merged.push((diagnostic, vec![target.to_string()])),

@@ -3,7 +3,7 @@
 use gcnls_isa::Target;
 use gcnls_syntax::{Instruction, Span};
 
-use crate::{Example, Finding, Outcome, Rule, Severity, Symbols, assemble_instruction};
+use crate::{Example, Finding, Outcome, Rule, Severity, Symbols, assemble_instruction, try_fixes};
 
 pub static NO_TARGET: Rule = Rule {
     code: "no-target",
@@ -72,7 +72,14 @@ impl<'a> Matcher<'a> {
         if Fit::of(&best.1) <= Fit::Doubtful {
             self.target = best.0;
         }
-        best.1
+        let (target, mut outcome) = best;
+        if !outcome.findings.is_empty() {
+            let findings = outcome.findings.into_iter();
+            outcome.findings = findings
+                .map(|it| try_fixes(it, text, target, symbols))
+                .collect();
+        }
+        outcome
     }
 }
 

@@ -1,11 +1,11 @@
 use gcnls_isa::{Form, Role, Slot};
 use gcnls_syntax::Span;
 
-use super::operand_count::{end_before, removal};
+use super::operand_count::end_before;
 use crate::instruction::describe;
 use crate::instruction::matcher::{Reading, Statement};
 use crate::instruction::nearest::is_modifier;
-use crate::{Edit, Example, Finding, Fix, Rule, Severity};
+use crate::{Example, Finding, Fix, Rule, Severity};
 
 pub static MODIFIER_ORDER: Rule = Rule {
     code: "modifier-order",
@@ -30,38 +30,20 @@ fn place(statement: &Statement, form: &'static Form, at: usize) -> Option<usize>
     form.slots.iter().position(reads)
 }
 
-fn moved(
-    statement: &Statement,
-    at: usize,
-    to: usize,
-    relation: &str,
-    anchor: usize,
-) -> Option<Finding> {
-    let span = statement.arguments.get(at)?.span;
-    let (text, anchor) = (
-        statement.text(span),
-        statement.text(statement.arguments.get(anchor)?.span),
-    );
-    let end = end_before(statement, to).end;
-    let edits = vec![
-        Edit {
-            span: removal(statement, at),
-            text: String::new(),
-        },
-        Edit {
-            span: Span::new(end, end),
-            text: format!(" {text}"),
-        },
-    ];
-    let title = format!("Move `{text}` {relation} `{anchor}`");
-    Some(Finding {
-        fix: Some(Box::new(Fix {
-            title,
-            edits,
-            is_safe: true,
-        })),
-        ..MODIFIER_ORDER.at(span, format!("`{text}` must come {relation} `{anchor}`"))
-    })
+/// Rewrites the line from its first modifier: the operands, then the modifiers as `sorted`.
+fn reordering(statement: &Statement, sorted: &[usize]) -> Option<Fix> {
+    let (arguments, first) = (&statement.arguments, *sorted.iter().min()?);
+    let text = |at: usize| Some(statement.text(arguments.get(at)?.span));
+    let mut tail = String::new();
+    let others = (first..arguments.len()).filter(|at| !sorted.contains(at));
+    for at in others.chain(sorted.iter().copied()) {
+        let is_next_operand =
+            !is_modifier(arguments.get(at)?) && !sorted.contains(&at) && first + tail.len() > 0;
+        tail += if is_next_operand { ", " } else { " " };
+        tail += text(at)?;
+    }
+    let span = Span::new(end_before(statement, first).end, arguments.last()?.span.end);
+    Some(Fix::new("Put the modifiers in order", [(span, tail)]).safe())
 }
 
 /// A modifier that the form has, and did not take where it stands.
@@ -73,16 +55,13 @@ pub fn explain(statement: &Statement, form: &'static Form, at: usize) -> Option<
     let places: Vec<_> = others
         .filter_map(|other| Some((other, place(statement, form, other)?)))
         .collect();
+    let mut sorted: Vec<_> = places.iter().copied().chain([(at, own)]).collect();
+    sorted.sort_by_key(|&(at, place)| (place, at));
+    let sorted: Vec<_> = sorted.into_iter().map(|(at, _)| at).collect();
+    let text = |at: usize| Some(statement.text(statement.arguments.get(at)?.span));
     let order = || {
-        let mut sorted: Vec<_> = places.iter().copied().chain([(at, own)]).collect();
-        sorted.sort_by_key(|(_, place)| *place);
-        let texts = sorted
-            .iter()
-            .filter_map(|(at, _)| Some(statement.text(statement.arguments.get(*at)?.span)));
-        format!(
-            "after the operands, write `{}`",
-            texts.collect::<Vec<_>>().join(" ")
-        )
+        let texts: Vec<_> = sorted.iter().filter_map(|at| text(*at)).collect();
+        format!("after the operands, write `{}`", texts.join(" "))
     };
 
     if let Some(&(twin, _)) = places.iter().find(|(_, place)| *place == own) {
@@ -120,17 +99,16 @@ pub fn explain(statement: &Statement, form: &'static Form, at: usize) -> Option<
     let too_early = places
         .iter()
         .rfind(|(other, place)| *other > at && *place < own);
-    let finding = match (
-        too_late,
-        too_early
-            .map(|(other, _)| *other)
-            .or(last_operand.filter(|last| *last > at)),
-    ) {
-        (Some(&(other, _)), _) => moved(statement, at, other, "before", other),
-        (None, Some(other)) => moved(statement, at, other + 1, "after", other),
-        (None, None) => None,
+    let after = too_early
+        .map(|(other, _)| *other)
+        .or(last_operand.filter(|last| *last > at));
+    let (relation, anchor) = match too_late {
+        Some(&(other, _)) => ("before", other),
+        None => ("after", after?),
     };
-    finding.map(|finding| finding.help(order()))
+    let message = format!("`{}` must come {relation} `{}`", text(at)?, text(anchor)?);
+    let finding = MODIFIER_ORDER.at(argument.span, message).help(order());
+    Some(finding.offer(reordering(statement, &sorted)))
 }
 
 /// A modifier that seems to be missing at `at`, and stands later in the line.

@@ -3,7 +3,7 @@ use gcnls_syntax::{Name, Span};
 
 use super::mnemonic::processors_with;
 use crate::instruction::describe;
-use crate::{Example, Finding, Rule, Severity};
+use crate::{Example, Finding, Fix, Rule, Severity};
 
 pub static UNKNOWN_INSTRUCTION: Rule = Rule {
     code: "unknown-instruction",
@@ -86,9 +86,14 @@ pub fn report(name: Name, stem: &str, target: Target) -> Finding {
             processors_with(elsewhere)
         )),
         ([], None) => finding,
-        _ => finding.help(format!(
-            "did you mean {}?",
-            describe::code_list(guesses, "or")
-        )),
+        _ => {
+            let is_same_job = |it: &&&str| !changes_type(stem, it) && !is_sibling(stem, it);
+            let fixes = guesses
+                .iter()
+                .filter(is_same_job)
+                .map(|it| Fix::replacing(stem_span(name, stem), *it));
+            let help = format!("did you mean {}?", describe::code_list(&guesses, "or"));
+            finding.help(help).offer(fixes)
+        }
     }
 }

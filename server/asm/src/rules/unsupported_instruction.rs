@@ -75,6 +75,16 @@ fn synonyms(stem: &str) -> impl Iterator<Item = &'static str> {
     meanings.into_iter().chain(namesakes)
 }
 
+/// gfx942 took the names of matrix instructions apart: `32x32x4_2b_bf16` was `32x32x4bf16_1k`.
+fn older_matrix_name(stem: &str) -> Option<String> {
+    let words: Vec<_> = stem.strip_prefix("v_mfma_")?.split('_').collect();
+    let ([result, shape, input] | [result, shape, _, input]) = words[..] else {
+        return None;
+    };
+    let ending = if input == "bf16" { "_1k" } else { "" };
+    Some(format!("v_mfma_{result}_{shape}{input}{ending}"))
+}
+
 fn relatives(stem: &str) -> impl Iterator<Item = String> {
     RENAMINGS
         .into_iter()
@@ -97,7 +107,10 @@ pub fn report(name: Name, stem: &str, target: Target) -> Finding {
         Mnemonic::resolve(name, processor)
             .is_some_and(|mnemonic| mnemonic.forms_on(target).next().is_some())
     };
-    if let Some(spelling) = synonyms(stem).find(|name| is_here(name)) {
+    let mut spellings = synonyms(stem)
+        .map(str::to_owned)
+        .chain(older_matrix_name(stem));
+    if let Some(spelling) = spellings.find(|name| is_here(name)) {
         return finding
             .help(format!("on {processor} it is spelled `{spelling}`"))
             .respell(stem_span(name, stem), spelling);

@@ -28,18 +28,20 @@ pub fn fixes(
     let fixable = (analysis.program.diagnostics.iter()).filter(|it| it.fix.is_some());
     for diagnostic in fixable.filter_map(|it| analysis.seen(it)) {
         let bytes = &diagnostic.range;
-        if let Some(fix) = &diagnostic.fix
-            && bytes.start <= end
-            && start <= bytes.end
-            && actions.len() < MAX_ACTIONS
-            && !offered.contains(fix)
-        {
-            offered.push(fix.clone());
+        if bytes.start > end || start > bytes.end {
+            continue;
+        }
+        for fix in diagnostic.fixes() {
+            if actions.len() == MAX_ACTIONS || offered.contains(&fix.edits) {
+                continue;
+            }
+            offered.push(fix.edits.clone());
             actions.push(CodeActionOrCommand::CodeAction(CodeAction {
                 title: fix.title.clone(),
                 kind: Some(CodeActionKind::QUICKFIX),
                 diagnostics: Some(vec![diagnostics::of_finding(snapshot, &diagnostic, pages)]),
                 edit: Some(workspace_edit(snapshot, fix, versioned)),
+                is_preferred: fix.is_safe.then_some(true),
                 ..CodeAction::default()
             }));
         }

@@ -1,7 +1,9 @@
 //! One instruction line on one target, over the choices that the compiler could make.
 
 use gcnls_asm::program::{check_syntax, is_about_mnemonic};
-use gcnls_asm::{Bound, Finding, Severity, Symbols, assemble_instruction, match_instruction};
+use gcnls_asm::{
+    Bound, Finding, Severity, Symbols, assemble_instruction, match_instruction, try_fixes,
+};
 use gcnls_isa::{Bank, Form, Target};
 use gcnls_syntax::{Statement, parse_line};
 
@@ -124,6 +126,13 @@ impl Judge<'_> {
             }
         }
         open
+    }
+
+    pub fn with_tried_fixes(&self, judgement: &Judgement, finding: Finding) -> Finding {
+        match judgement.plan.target {
+            Some(target) => try_fixes(finding, &judgement.expansion.text, target, self.symbols),
+            None => finding,
+        }
     }
 
     fn assemble(&self, plan: Plan) -> Judgement {

@@ -130,8 +130,12 @@ impl Entry {
             for (range, _) in &mut diagnostic.related {
                 shift(range);
             }
-            for edit in diagnostic.fix.iter_mut().flat_map(|fix| &mut fix.edits) {
-                shift(&mut edit.range);
+            if let Some(fix) = &mut diagnostic.fix {
+                let others = fix.alternatives.iter_mut().flat_map(|it| &mut it.edits);
+                fix.edits
+                    .iter_mut()
+                    .chain(others)
+                    .for_each(|edit| shift(&mut edit.range));
             }
         }
     }

@@ -237,7 +237,7 @@ fn report_line(judge: Judge, judgement: &Judgement) -> Vec<Diagnostic> {
         best.is_some_and(is_better)
     };
     let report = |finding: &gcnls_asm::Finding| {
-        let found = Diagnostic::of(finding.clone(), 0);
+        let found = Diagnostic::of(judge.with_tried_fixes(judgement, finding.clone()), 0);
         let mut diagnostic = wording::translate(judge.subject, &judgement.expansion, found);
         if diagnostic.fix.is_none() && finding.severity == Severity::Error {
             diagnostic.fix = move_to_vgpr(judge, judgement);
@@ -278,6 +278,7 @@ fn move_to_vgpr(judge: Judge, judgement: &Judgement) -> Option<SourceFix> {
             title: format!("Use the constraint `{text}`"),
             edits: vec![SourceEdit { range, text }],
             is_safe: false,
+            alternatives: Vec::new(),
         }
     })
 }

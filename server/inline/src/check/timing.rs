@@ -130,5 +130,6 @@ fn insertion(
         title: insert.title(),
         edits: vec![subject.statement.template.edit(range, &text)?],
         is_safe: insert.is_safe(severity) && subject.is_plainly_built(),
+        alternatives: Vec::new(),
     })
 }

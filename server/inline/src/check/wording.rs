@@ -25,7 +25,7 @@ pub fn reworded(subject: &Subject, expansion: &Expansion, found: Diagnostic) -> 
             .map(|(range, note)| (translator.range(range.clone()), translator.words(note)))
             .collect(),
         help: found.help.as_ref().map(|help| translator.words(help)),
-        fix: found.fix.as_ref().and_then(|fix| translator.fix(fix)),
+        fix: SourceFix::any_of(found.fixes().filter_map(|fix| translator.fix(fix))),
         ..found
     }
 }
@@ -192,6 +192,7 @@ impl<'a> Translator<'a> {
             title: self.words(&fix.title),
             edits: fix.edits.iter().map(edit).collect::<Option<_>>()?,
             is_safe: fix.is_safe && self.subject.is_plainly_built(),
+            alternatives: Vec::new(),
         })
     }
 }

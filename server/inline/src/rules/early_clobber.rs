@@ -116,6 +116,7 @@ fn check_output(
         title: format!("Use `{text}`"),
         edits: vec![SourceEdit { range, text }],
         is_safe: false,
+        alternatives: Vec::new(),
     });
     Some(diagnostic)
 }

@@ -98,6 +98,7 @@ pub fn check(subject: &Subject, line: &TemplateLine) -> Option<Diagnostic> {
         title: "Put each instruction on a line of its own".to_owned(),
         edits,
         is_safe: false,
+        alternatives: Vec::new(),
     });
     Some(diagnostic)
 }

@@ -161,5 +161,6 @@ fn move_to_outputs(subject: &Subject, index: usize) -> Option<SourceFix> {
         title,
         edits,
         is_safe: false,
+        alternatives: Vec::new(),
     })
 }

@@ -86,6 +86,7 @@ pub fn check(subject: &Subject, line: &TemplateLine, is_refused: bool) -> Option
         title: "Put each instruction on a line of its own".to_owned(),
         edits,
         is_safe: false,
+        alternatives: Vec::new(),
     });
     Some(diagnostic)
 }

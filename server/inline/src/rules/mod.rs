@@ -78,6 +78,7 @@ fn add_clobbers(subject: &Subject, names: &[String]) -> Option<SourceFix> {
             text,
         }],
         is_safe: false,
+        alternatives: Vec::new(),
     })
 }
 

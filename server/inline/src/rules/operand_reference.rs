@@ -65,6 +65,7 @@ fn check_mark(subject: &Subject, mark: &Mark) -> Option<Diagnostic> {
             edits: vec![subject.statement.template.edit(mark.range.clone(), &text)?],
             title: format!("Use `{text}`"),
             is_safe: false,
+            alternatives: Vec::new(),
         })
     });
     Some(diagnostic)

@@ -102,6 +102,7 @@ fn report(subject: &Subject, label: &Word, index: usize) -> Diagnostic {
         title: format!("Rename it to `{new_name}`"),
         edits,
         is_safe: false,
+        alternatives: Vec::new(),
     });
     diagnostic
 }
@@ -131,6 +132,7 @@ fn undefined(subject: &Subject, target: &Word) -> Option<Diagnostic> {
                     .edit(target.range.clone(), nearest)?,
             ],
             is_safe: false,
+            alternatives: Vec::new(),
         })
     });
     Some(diagnostic)

@@ -1,7 +1,6 @@
 //! The rules on single instructions: what each points at, and what it says.
 
 use super::*;
-use crate::program::apply_edits;
 
 #[test]
 fn v_cmpx_has_a_destination_only_before_gfx10() {
@@ -425,22 +424,6 @@ fn constants_are_inline_by_their_operands_type() {
 }
 
 #[test]
-fn a_fix_removes_its_finding() {
-    let mut fixed = 0;
-    for rule in crate::rules() {
-        let mut source = rule.example.wrong.to_owned();
-        let Some(fix) = run(rule.example.target, &source).diagnostics.remove(0).fix else {
-            continue;
-        };
-        source = apply_edits(&source, &fix.edits).unwrap();
-        let after = run(rule.example.target, &source).diagnostics;
-        assert_eq!(after, [], "{source}");
-        fixed += 1;
-    }
-    assert!(fixed >= 8);
-}
-
-#[test]
 fn a_line_of_endless_operands_is_blamed_at_the_first_extra_one() {
     for (start, repeated, extra) in [
         ("image_load v0, v0, s[0:7]", " glc", 30),
@@ -476,7 +459,6 @@ fn no_fix_changes_what_a_line_means() {
         ),
         ("gfx90a", "v_mul_u32 v0, v1, v2", "`v_mul_lo_u32`"),
         ("gfx90a", "v_lshl_b32 v0, v1, 2", "`v_lshlrev_b32`"),
-        ("gfx90a", "s_mov_b32 exec, -1", "`s_mov_b64`"),
         ("gfx1030", "s_waitcnt vscnt(0)", "`s_waitcnt_vscnt null, 0`"),
     ] {
         let found = run(target, line).diagnostics.remove(0);

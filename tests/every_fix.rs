@@ -1,0 +1,160 @@
+//! Applies every fix that is offered, and checks the result.
+
+use gcnls_asm::program::{self, Diagnostic, Options, apply_edits};
+use gcnls_isa::Target;
+use serde_json::{Value, json};
+
+use crate::support::{Client, Project, range};
+use crate::vectors::{FORMS, SLIPS, groups};
+
+fn check(target: Option<Target>, source: &str) -> Vec<Diagnostic> {
+    let mut options = Options {
+        analysis: Some(gcnls_analysis::check),
+        ..Options::default()
+    };
+    options.forced.targets.extend(target);
+    let mut found = match source.contains("asm(") || source.contains("asm volatile(") {
+        true => {
+            let statements = gcnls_inline::cpp::read(source, gcnls_inline::cpp::Context::default());
+            let choice = gcnls_inline::choose_targets(source, &options);
+            gcnls_inline::Memo::default()
+                .check(source, &statements, &choice)
+                .diagnostics
+        }
+        false => program::assemble(source, &options).diagnostics,
+    };
+    found.retain(|it| it.rule.code != "no-target");
+    found
+}
+
+/// The source after each fix of its first finding.
+fn mended(target: Option<Target>, source: &str) -> Vec<String> {
+    let found = check(target, source);
+    let fixes = found.iter().take(1).flat_map(Diagnostic::fixes);
+    fixes
+        .map(|fix| apply_edits(source, &fix.edits).unwrap())
+        .collect()
+}
+
+#[test]
+fn the_fix_of_each_rule_leaves_its_example_clean() {
+    let others = gcnls_analysis::RULES
+        .iter()
+        .chain(gcnls_inline::RULES)
+        .copied();
+    let mut with_fixes = 0;
+    for rule in gcnls_asm::rules().chain(others) {
+        let target = rule.example.target.parse().ok();
+        let results = mended(target, rule.example.wrong);
+        with_fixes += usize::from(!results.is_empty());
+        for source in results {
+            assert_eq!(check(target, &source), [], "{}: {source}", rule.code);
+        }
+    }
+    assert!(with_fixes >= 25, "{with_fixes}");
+}
+
+/// Many recorded lines have two slips, and a fix that is certain may uncover the other.
+#[test]
+fn a_fix_of_a_random_slip_removes_its_finding_and_a_guess_leaves_none() {
+    let (mut clean, mut uncovered) = (0, 0);
+    for group in groups(SLIPS) {
+        let target: Target = group.processor.parse().unwrap();
+        let target = target.with_features(group.features).ok();
+        for (_, line) in group.vectors.iter().filter(|it| it.0 == "error") {
+            let found = check(target, line).remove(0);
+            for fix in found.fixes() {
+                let source = apply_edits(line, &fix.edits).unwrap();
+                let Some(next) = check(target, &source).into_iter().next() else {
+                    clean += 1;
+                    continue;
+                };
+                assert_ne!(next.message, found.message, "{line}");
+                assert!(
+                    fix.is_safe || found.rule.code == "unknown-instruction",
+                    "{line}"
+                );
+                uncovered += 1;
+            }
+        }
+    }
+    assert!(clean > 300 && uncovered < clean / 5, "{clean}, {uncovered}");
+}
+
+#[test]
+fn every_fix_of_a_misspelt_mnemonic_leaves_a_valid_line_clean() {
+    let mut restored = 0;
+    for group in groups(FORMS) {
+        let target: Target = group.processor.parse().unwrap();
+        let target = target.with_features(group.features).ok();
+        let lines = group.vectors.iter().step_by(150).map(|it| it.1);
+        for line in lines.filter(|it| check(target, it).is_empty()) {
+            let results = mended(target, &format!("{}{}", &line[..3], &line[2..]));
+            restored += usize::from(results.iter().any(|it| it == line));
+            for source in results {
+                assert_eq!(check(target, &source), [], "{line}");
+            }
+        }
+    }
+    assert!(restored > 150, "{restored}");
+}
+
+#[test]
+fn each_kind_of_fix_gives_the_line_that_was_meant() {
+    for row in [
+        "gfx942 | s_load_b32 s0, s[2:3], 0 | s_load_dword s0, s[2:3], 0",
+        "gfx90a | v_mfma_f32_32x32x8_f16 a[0:15], v[0:1], v[2:3], 0 | v_mfma_f32_32x32x8f16 a[0:15], v[0:1], v[2:3], 0",
+        "gfx942 | global_load_dword v0, v1, s[0:1] glc slc | global_load_dword v0, v1, s[0:1] sc0 nt",
+        "gfx1100 | v_add_co_ci_u32 v0, vcc, v1, v2, vcc | v_add_co_ci_u32 v0, vcc_lo, v1, v2, vcc_lo",
+        "gfx1030 | v_cmpx_eq_u32 vcc_lo, v0, v1 | v_cmpx_eq_u32 v0, v1",
+        "gfx942 | v_add_f32_e32 v0, v1, s0 | v_add_f32_e32 v0, s0, v1 | v_add_f32_e64 v0, v1, s0",
+        "gfx942 | v_cndmask_b32_e32 v0, v1, v2, s[0:1] | v_cndmask_b32_e64 v0, v1, v2, s[0:1]",
+        "gfx942 | v_mul_f32 v0, v1, 3.5 | v_mul_f32 v0, 3.5, v1",
+        "gfx942 | V_SUB_F32 v0, v1, 3.5 | v_subrev_f32 v0, 3.5, v1",
+        "gfx942 | v_add_co_u32 v0, vcc, v1, 1000 | v_add_co_u32 v0, vcc, 1000, v1",
+        "gfx942 | v_cmp_lt_u32 vcc, v1, 1000 | v_cmp_gt_u32 vcc, 1000, v1",
+        "gfx942 | v_lshlrev_b32 v0, v1, 1000",
+        "gfx942 | v_add_f32_dpp v0, v1, 3.5 row_shr:1",
+        "gfx942 | s_mov_b32 exec, -1 | s_mov_b64 exec, -1",
+        "gfx1100 | s_and_saveexec_b64 s0, vcc_lo | s_and_saveexec_b32 s0, vcc_lo",
+        "gfx942 | ds_read_b32 v[0:3], v4 | ds_read_b128 v[0:3], v4",
+        "gfx942 | global_store_dword v2, v[0:1], off | global_store_dword v[0:1], v2, off",
+        "gfx1200 | buffer_load_b32 v0, off, s[0:3], 0 | buffer_load_b32 v0, off, s[0:3], null",
+        "gfx90a | buffer_load_dword v0, v1, s[0:3], glc 0 offset:4 offen | buffer_load_dword v0, v1, s[0:3], 0 offen offset:4 glc",
+        "gfx942 | v_mvo_b32 v0, v1 | v_mov_b32 v0, v1",
+        "gfx942 | s_mov s[0:1], 0 | s_mov_b64 s[0:1], 0",
+    ] {
+        let cells: Vec<_> = row.split(" | ").collect();
+        assert_eq!(mended(cells[0].parse().ok(), cells[1]), cells[2..], "{row}");
+    }
+}
+
+#[test]
+fn the_editor_offers_each_choice_and_prefers_the_safe_one() {
+    let project = Project::new(&[]);
+    let mut client = Client::start(&project, json!({ "target": "gfx942" }));
+    for (name, text, column) in [
+        ("a.s", "v_add_f32_e32 v0, v1, s0", 23),
+        (
+            "a.hip",
+            r#"void f(float a) { asm("v_add_f32_e32 %0, %0, 2.0" : "+v"(a)); }"#,
+            46,
+        ),
+    ] {
+        let language = if name == "a.s" { "amdgpu-asm" } else { "cpp" };
+        crate::inline_check::open(&mut client, name, language, text);
+        let params = json!({
+            "textDocument": { "uri": client.uri(name) },
+            "range": range((0, column), (0, column)),
+            "context": { "diagnostics": [] },
+        });
+        let actions = client.request("textDocument/codeAction", params);
+        let shown = |it: &Value| json!([it["title"], it["isPreferred"]]);
+        let shown: Value = actions.as_array().unwrap().iter().map(shown).collect();
+        assert_eq!(
+            shown,
+            json!([["Swap the sources", true], ["Use `_e64`", null]]),
+            "{name}"
+        );
+    }
+}
