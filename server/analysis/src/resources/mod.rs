@@ -11,6 +11,7 @@ mod occupancy;
 mod register_count;
 pub(crate) mod routes;
 mod size;
+mod steps;
 #[cfg(test)]
 mod tests;
 mod usage;
@@ -27,6 +28,7 @@ pub use m0::M0_UNSET;
 pub use metadata::METADATA_MISMATCH;
 pub use occupancy::{Limit, Occupancy, Saving, Step};
 pub use register_count::{ACCUM_OFFSET_RULE, REGISTER_COUNT};
+pub use steps::{KernelSteps, OccupancyStep, steps};
 
 use crate::{Code, Found};
 use kernel::Kernel;

@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::path::Path;
 
 use gcnls_asm::program::{Diagnostic, PlacedInstruction};
+use gcnls_ide::views::listing_row;
 use gcnls_syntax::parse_line;
 use same_file::Handle;
 use serde::Serialize;
@@ -149,7 +150,9 @@ fn list(analysis: &Analysis, format: Format, output: &mut Output) {
             output.line(render(format, &analysis.sources, earlier));
         }
         output.line(match format {
-            Format::Human => row(instruction, analysis.program.text_of(instruction)),
+            Format::Human => {
+                listing_row(instruction, &visible(analysis.program.text_of(instruction)))
+            }
             Format::Json => record(instruction, &main.text),
         });
     }
@@ -161,20 +164,6 @@ fn hex<'a>(bytes: impl Iterator<Item = &'a u8>) -> String {
         let _ = write!(hex, "{byte:02x}");
         hex
     })
-}
-
-fn row(instruction: &PlacedInstruction, text: &str) -> String {
-    let words: Vec<_> = instruction
-        .bytes()
-        .chunks(4)
-        .map(|word| hex(word.iter().rev()))
-        .collect();
-    let source = visible(text);
-    format!(
-        "{:06x}  {:26}  {source}",
-        instruction.offset,
-        words.join(" ")
-    )
 }
 
 #[derive(Serialize)]

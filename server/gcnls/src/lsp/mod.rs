@@ -18,6 +18,7 @@ mod resources;
 mod server;
 mod settings;
 mod snapshot;
+mod views;
 mod watchers;
 mod writing;
 
@@ -48,6 +49,11 @@ pub fn serve() -> ExitCode {
     let shut_down = Arc::new(AtomicBool::new(false));
     let (service, socket) = LspService::build(|client| Backend::new(client, shut_down.clone()))
         .custom_method("gcnls/documentTarget", Backend::document_target)
+        .custom_method("gcnls/expansion", Backend::expansion)
+        .custom_method("gcnls/listing", Backend::listing)
+        .custom_method("gcnls/registerPressure", Backend::register_pressure)
+        .custom_method("gcnls/instructions", Backend::instructions)
+        .custom_method("gcnls/instructionPage", Backend::instruction_page)
         .finish();
     let server = Server::new(tokio::io::stdin(), tokio::io::stdout(), socket);
     runtime.block_on(server.concurrency_level(CONCURRENT_MESSAGES).serve(service));

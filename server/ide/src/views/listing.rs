@@ -1,0 +1,87 @@
+//! A file's instructions with their offsets and bytes.
+
+use std::collections::HashMap;
+use std::fmt::Write;
+
+use gcnls_asm::program::{Address, PlacedInstruction, Program};
+use gcnls_syntax::Span;
+
+use super::registers::resolved;
+use super::{Row, counted, place_in};
+
+/// The offset, the 32-bit words and the text.
+pub fn listing_row(instruction: &PlacedInstruction, text: &str) -> String {
+    let mut words = String::new();
+    for word in instruction.bytes().chunks(4) {
+        for byte in word.iter().rev() {
+            let _ = write!(words, "{byte:02x}");
+        }
+        words.push(' ');
+    }
+    let (offset, words) = (instruction.offset, words.trim_end());
+    format!("{offset:06x}  {words:26}  {text}")
+}
+
+/// Of all that the file at `file_start` leads to. `None` if the processor is not known.
+pub fn listing(program: &Program, file_start: usize) -> Option<Vec<Row>> {
+    let (target, file) = (program.target?, program.file_at(file_start));
+    let mut labels = labels(program, file_start);
+    let (mut rows, mut count, mut bytes) = (Vec::new(), 0, 0);
+    let mut previous: Option<&PlacedInstruction> = None;
+    for placed in &program.instructions {
+        let before = previous.replace(placed);
+        let Some(source) = place_in(file, program, placed.origin, placed.span) else {
+            continue;
+        };
+        rows.extend(before.and_then(|it| gap(it, placed)));
+        let address = (placed.stretch.section, placed.offset);
+        rows.extend(labels.remove(&address).into_iter().flatten());
+        let line = program.text_at(placed.origin, Span::new(0, placed.span.end));
+        rows.push(Row {
+            text: listing_row(placed, &resolved(line, placed.span, &placed.operands)),
+            source: Some(source),
+        });
+        (count, bytes) = (count + 1, bytes + placed.bytes().len());
+    }
+    let (count, bytes) = (counted(count, "instruction"), counted(bytes, "byte"));
+    let mut heading = vec![Row::remark(&format!("{count}, {bytes}, for {target}"))];
+    if program.has_errors() {
+        heading.push(Row::remark(
+            "Lines with errors are left out, so later offsets may change.",
+        ));
+    } else if !program.complete {
+        heading.push(Row::remark(
+            "Part of the source was not evaluated, so offsets may be wrong.",
+        ));
+    }
+    heading.extend(rows);
+    Some(heading)
+}
+
+/// By section and offset, each address's in the order of the source.
+fn labels(program: &Program, file_start: usize) -> HashMap<(u32, u64), Vec<Row>> {
+    let file = program.file_at(file_start);
+    let mut labels = HashMap::<_, Vec<Row>>::new();
+    for label in program.labels() {
+        let Address { stretch, offset } = label.address;
+        if let source @ Some(_) = place_in(file, program, label.origin, label.span) {
+            let text = format!("{}:", program.text_at(label.origin, label.span));
+            let rows = labels.entry((stretch.section, offset)).or_default();
+            rows.push(Row { text, source });
+        }
+    }
+    for rows in labels.values_mut() {
+        rows.sort_by(|one, other| (one.source, &one.text).cmp(&(other.source, &other.text)));
+    }
+    labels
+}
+
+fn gap(before: &PlacedInstruction, after: &PlacedInstruction) -> Option<Row> {
+    if before.stretch.section != after.stretch.section {
+        return Some(Row::remark("another section"));
+    }
+    let end = before.offset + before.bytes().len() as u64;
+    let bytes = after.offset.checked_sub(end).filter(|&it| it > 0)?;
+    let bytes = counted(bytes as usize, "byte");
+    Some(Row::remark(&format!("{bytes} of data or padding")))
+}

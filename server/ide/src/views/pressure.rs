@@ -1,0 +1,54 @@
+//! The live registers along each kernel.
+
+use gcnls_analysis::Code;
+use gcnls_analysis::liveness::{self, Live};
+use gcnls_analysis::resources::{self, OccupancyStep};
+use gcnls_asm::program::Program;
+use gcnls_isa::Feature;
+
+use super::place_in;
+
+pub struct Pressure {
+    pub name: String,
+    /// The offset of its label, if that shows in the file.
+    pub label: Option<usize>,
+    /// In the order of their addresses. Never empty.
+    pub samples: Vec<Sample>,
+    /// Whether VGPRs and AGPRs add up against the steps. If not, the larger count decides.
+    pub shares_register_file: bool,
+    pub allocated: u64,
+    pub waves: u64,
+    pub steps: Vec<OccupancyStep>,
+}
+
+/// After one instruction.
+pub struct Sample {
+    /// The offset at which the instruction shows in the file.
+    pub source: usize,
+    pub live: Live,
+}
+
+/// Of the code that the file at `file_start` leads to. `None` if the processor is not known.
+pub fn pressure(program: &Program, file_start: usize) -> Option<Vec<Pressure>> {
+    let (code, file) = (Code::new(program, false)?, program.file_at(file_start));
+    let mut counts = liveness::of(program);
+    // The order of `code`: by section, then as in the program's list.
+    counts.sort_by_key(|&(placed, _)| (placed.stretch.section, std::ptr::from_ref(placed)));
+    let kernels = resources::steps(&code).into_iter().filter_map(|kernel| {
+        let samples = counts.get(kernel.instructions)?.iter();
+        let samples = Vec::from_iter(samples.filter_map(|&(placed, live)| {
+            let source = place_in(file, program, placed.origin, placed.span)?;
+            Some(Sample { source, live })
+        }));
+        (!samples.is_empty()).then(|| Pressure {
+            name: kernel.name.to_owned(),
+            label: (kernel.label).and_then(|(origin, span)| place_in(file, program, origin, span)),
+            samples,
+            shares_register_file: code.target.has(Feature::Gfx90a),
+            allocated: kernel.allocated,
+            waves: kernel.waves,
+            steps: kernel.steps,
+        })
+    });
+    Some(kernels.collect())
+}
