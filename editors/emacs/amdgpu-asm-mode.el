@@ -63,19 +63,41 @@ If nil, Eglot is not started."
           "jmp" "je" "jne" "jz" "jnz" "ldr" "ldp" "str" "stp" "bl" "bx" "lw" "sw" "ld" "sd" "li")
       (or eol (seq (+ blank) (not (any "=" blank))))))
 
+(defun amdgpu-asm--lead ()
+  "Above zero if this buffer is for AMDGPU, and below if for another architecture."
+  (let ((case-fold-search t)
+        (end (min (point-max) amdgpu-asm--detection-limit)))
+    (goto-char (point-min))
+    (if (re-search-forward amdgpu-asm--certain end t)
+        1
+      (- (how-many amdgpu-asm--ours (point-min) end)
+         (how-many amdgpu-asm--foreign (point-min) end)))))
+
+(defun amdgpu-asm--includes-assembly-p ()
+  "Whether one of the first files that this buffer includes is for AMDGPU."
+  (goto-char (point-min))
+  (let ((left 8) found)
+    (while (and (not found)
+                (>= (setq left (1- left)) 0)
+                (re-search-forward (rx bol (* blank) (any ".#") (* blank) "include" (* blank)
+                                       ?\" (group (+ (not (any "\"\n\0")))) ?\")
+                                   amdgpu-asm--detection-limit t))
+      ;; Joined as text, so that a name in the file cannot lead Tramp to another host.
+      (let ((path (concat (file-name-directory buffer-file-name) "./" (match-string 1))))
+        (when (and (file-regular-p path) (file-readable-p path))
+          (with-temp-buffer
+            (insert-file-contents path nil 0 amdgpu-asm--detection-limit)
+            (setq found (> (amdgpu-asm--lead) 0))))))
+    found))
+
 (defun amdgpu-asm-buffer-p ()
   "Whether this buffer has an assembly file's name and AMDGPU content."
-  (let ((case-fold-search t))
-    (and buffer-file-name
-         (string-match-p (rx "." (or "s" "asm" "inc") eos) buffer-file-name)
-         (save-excursion
-           (save-restriction
-             (widen)
-             (let ((end (min (point-max) amdgpu-asm--detection-limit)))
-               (goto-char (point-min))
-               (or (re-search-forward amdgpu-asm--certain end t)
-                   (> (how-many amdgpu-asm--ours (point-min) end)
-                      (how-many amdgpu-asm--foreign (point-min) end)))))))))
+  (and buffer-file-name
+       (string-match-p (rx "." (or "s" "S" "asm" "inc") eos) buffer-file-name)
+       (save-excursion
+         (without-restriction
+           (let ((lead (amdgpu-asm--lead)))
+             (or (> lead 0) (and (= lead 0) (amdgpu-asm--includes-assembly-p))))))))
 
 (defun amdgpu-asm--take-saved-file ()
   "Judge a file again when it is saved, since a new one had no content."

@@ -28,6 +28,7 @@
   (should (eq (visiting "constants.asm" major-mode) 'asm-mode))
   (let ((amdgpu-asm-server nil))
     (should (eq (visiting "bare.inc" major-mode) 'amdgpu-asm-mode))
+    (should (eq (visiting "includer.s" major-mode) 'amdgpu-asm-mode))
     (visiting "new-in-emacs.s"
       (insert "s_endpgm\n")
       (save-buffer)
@@ -54,6 +55,9 @@
     (go-to "start")
     (let ((eglot-confirm-server-edits nil))
       (eglot-rename "again"))
-    (should (string-search "s_branch again" (buffer-string)))))
+    (should (string-search "s_branch again" (buffer-string)))
+    (go-to "s_branch")
+    (comment-line 1)
+    (should (string-search "; s_branch again" (buffer-string)))))
 
 ;;; emacs.el ends here

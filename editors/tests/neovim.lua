@@ -42,7 +42,7 @@ local client = vim.lsp.get_clients({ name = "gcnls" })[1]
 expect("buffers with the server", vim.tbl_keys(client.attached_buffers), { vim.api.nvim_get_current_buf() })
 expect("language id", client.get_language_id(0, vim.bo.filetype), "amdgpu-asm")
 assert(hover_window_text(4, 4):find("02000401"), "the hover lacks the instruction's word")
-expect("colours", { colour_at(4, 12), colour_at(4, 16) }, { "Identifier", "Type" })
+expect("colours", { colour_at(4, 12), colour_at(4, 16) }, { "Identifier", "String" })
 vim.api.nvim_win_set_cursor(0, { 5, 0 })
 vim.cmd.normal("gcc")
 expect("comment", vim.api.nvim_get_current_line(), "  ; s_branch start")
@@ -50,8 +50,10 @@ expect("comment", vim.api.nvim_get_current_line(), "  ; s_branch start")
 vim.cmd.edit("inline.hip")
 expect("inline diagnostic", first_diagnostic(), { "constant-bus", 2, 34 })
 
-vim.cmd.edit("bare.inc")
-expect("bare.inc", vim.bo.filetype, "amdgpu-asm")
+for _, name in ipairs({ "bare.inc", "includer.s" }) do
+  vim.cmd.edit(name)
+  expect(name, vim.bo.filetype, "amdgpu-asm")
+end
 
 vim.cmd.edit("new-in-neovim.s")
 vim.api.nvim_set_current_line("v_mov_b32 v0, v1, v2")

@@ -6,8 +6,8 @@ end
 local ASSEMBLY_EXTENSIONS = { "s", "S", "asm", "inc" }
 
 -- Other architectures share these names. With no answer, Neovim goes on to its own rules.
-local function by_content(_, buffer)
-  return buffer and require("gcnls.detect").is_assembly(buffer) and "amdgpu-asm" or nil
+local function by_content(path, buffer)
+  return buffer and require("gcnls.detect").is_assembly(buffer, path) and "amdgpu-asm" or nil
 end
 
 local patterns = { [".*%.hip"] = { "cpp", { priority = -1 } } }
@@ -24,7 +24,7 @@ vim.api.nvim_create_autocmd("BufWritePost", {
   pattern = "*.{" .. table.concat(ASSEMBLY_EXTENSIONS, ",") .. "}",
   callback = function(event)
     -- Any other file type is the user's choice.
-    local is_guess = vim.list_contains({ "", "asm", "pov" }, vim.bo[event.buf].filetype)
+    local is_guess = vim.list_contains({ "", "asm", "vmasm", "pov" }, vim.bo[event.buf].filetype)
     if is_guess and by_content(event.file, event.buf) then
       vim.bo[event.buf].filetype = "amdgpu-asm"
     end

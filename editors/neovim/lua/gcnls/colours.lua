@@ -3,7 +3,7 @@ local M = {}
 -- The grammar's registers and the server's share a group, so a colour does not change when the server answers.
 local GROUPS = {
   GcnlsVgpr = { link = "Identifier", token = "vgpr", capture = "variable.builtin.vgpr" },
-  GcnlsSgpr = { link = "Type", token = "sgpr", capture = "type.builtin.sgpr" },
+  GcnlsSgpr = { link = "String", token = "sgpr", capture = "type.builtin.sgpr" },
   GcnlsAgpr = { link = "Constant", token = "agpr", capture = "constant.builtin.agpr" },
   GcnlsSpecialRegister = { link = "Special", token = "specialRegister", capture = "constant.builtin.register" },
   GcnlsInactive = { link = "Comment", token = "inactive" },

@@ -2,6 +2,7 @@
 local M = {}
 
 local MAX_LINES = 5000
+local MAX_INCLUDES = 8
 local FAMILY = [[%([sv]|ds|flat|global|scratch|t?buffer|image)_]]
 local CONTROL = [[s_%(endpgm|waitcnt|wait_\w+cnt|barrier|nop|branch|cbranch_\w+)>]]
 local STATEMENT = [[\v\c^\s*%([[:alnum:]_.$]+:\s*)*]]
@@ -21,20 +22,38 @@ local TEMPLATE = vim.regex(
   [[\v%(["'(]|\\[nt]|\\0[9A]|^)\s*%(]] .. CONTROL .. "|" .. FAMILY .. [=[\w+\s+[-|]?%([%$][0-9[]|\{|[vsa][0-9[]|vcc|exec|m0))]=]
 )
 
-function M.is_assembly(buffer)
+-- Above zero for AMDGPU, below zero for another architecture.
+local function lead_of(lines)
   local lead = 0
-  for _, line in ipairs(vim.api.nvim_buf_get_lines(buffer, 0, MAX_LINES, false)) do
+  for _, line in ipairs(lines) do
     -- Vim's patterns take no NUL, which a binary file has.
     line = line:sub(1, 200):gsub("%z", " ")
     if CERTAIN:match_str(line) then
-      return true
+      return math.huge
     elseif OURS:match_str(line) then
       lead = lead + 1
     elseif FOREIGN:match_str(line) then
       lead = lead - 1
     end
   end
-  return lead > 0
+  return lead
+end
+
+local function includes_assembly(lines, folder)
+  local names = vim.iter(lines):map(function(line)
+    return line:match('^%s*[.#]%s*include%s*"([^"%z]+)"')
+  end)
+  return names:take(MAX_INCLUDES):any(function(name)
+    local path = vim.fs.joinpath(folder, name)
+    local is_file = (vim.uv.fs_stat(path) or {}).type == "file" and vim.uv.fs_access(path, "R")
+    return is_file and lead_of(vim.fn.readfile(path, "", MAX_LINES)) > 0
+  end)
+end
+
+function M.is_assembly(buffer, path)
+  local lines = vim.api.nvim_buf_get_lines(buffer, 0, MAX_LINES, false)
+  local lead = lead_of(lines)
+  return lead > 0 or lead == 0 and includes_assembly(lines, vim.fs.dirname(path))
 end
 
 -- A quick guess. The server has the last word.

@@ -1,0 +1,2 @@
+.include "missing.inc"
+.include "bare.inc"
