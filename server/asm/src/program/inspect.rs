@@ -26,6 +26,15 @@ pub struct Visit {
     pub is_call: bool,
 }
 
+/// What one evaluation of a line has assembled.
+pub struct Yield<'a> {
+    /// Where the line starts.
+    pub line: usize,
+    pub is_call: bool,
+    /// The line's own, or all those of the call.
+    pub instructions: &'a [super::PlacedInstruction],
+}
+
 pub struct Inspection<'a> {
     /// The text that holds the line: its file, or the expansion that it is part of.
     pub source: &'a str,
@@ -164,6 +173,43 @@ impl Program {
         let end = index.partition_point(|it| it.0 as usize <= start);
         let own = index.get(first..end).unwrap_or_default();
         own.iter().map(|it| it.1 as usize)
+    }
+
+    /// Each evaluation of the lines that start within a range.
+    fn visits_within(&self, lines: Range<usize>) -> impl Iterator<Item = (usize, &Visit)> {
+        let index = self.visits_by_place();
+        let later = &index[index.partition_point(|it| (it.0 as usize) < lines.start)..];
+        let own = later
+            .iter()
+            .take_while(move |it| (it.0 as usize) < lines.end);
+        own.filter_map(|it| Some((it.1 as usize, self.visits.get(it.1 as usize)?)))
+    }
+
+    /// Each evaluation of the instructions and calls whose lines start within a range, in the
+    /// order of the text.
+    pub fn yields(&self, lines: Range<usize>) -> impl Iterator<Item = Yield<'_>> {
+        self.visits_within(lines).filter_map(|(index, visit)| {
+            let made = self.instructions.get(visit.instructions as usize..)?;
+            let instructions = match visit.is_call {
+                true => {
+                    let after = self.visits.get(self.end_of(index));
+                    let count = after.map(|it| it.instructions.saturating_sub(visit.instructions));
+                    made.get(..count.map_or(made.len(), |it| it as usize))?
+                }
+                false => made.get(..1).filter(|it| it[0].origin == visit.origin)?,
+            };
+            Some(Yield {
+                line: self.frames.range(visit.origin, Span::default()).start,
+                is_call: visit.is_call,
+                instructions,
+            })
+        })
+    }
+
+    /// The symbols at each evaluation of the lines that start within a range.
+    pub fn scopes(&self, lines: Range<usize>) -> impl Iterator<Item = Scope<'_>> {
+        let visits = self.visits_within(lines);
+        visits.map(|(_, visit)| self.symbols.scope(visit.moment as usize, None))
     }
 
     /// The first visit after a line and all that it leads to.

@@ -2,9 +2,10 @@
 
 use gcnls_syntax::Span;
 
-use super::Program;
 use super::origin::Origin;
 use super::sections::{Address, Stretch};
+use super::term::Term;
+use super::{Program, Scope};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Label<'a> {
@@ -26,5 +27,18 @@ impl Program {
     /// Whether nothing unknown comes between a stretch and the end of its section.
     pub fn is_last(&self, stretch: Stretch) -> bool {
         self.last_stretches.get(stretch.section as usize) == Some(&stretch)
+    }
+}
+
+impl Scope<'_> {
+    /// The label that `1f` or `1b` means here.
+    pub fn numeric_label_place(&self, number: u64, is_forward: bool) -> Option<(Origin, Span)> {
+        let term = self.numeric_label(number, is_forward, Span::default());
+        let id = match term.ok()? {
+            Term::Symbol(id) => id,
+            Term::Later(name, _) => self.table.first_definition(&name).ok()??,
+            _ => return None,
+        };
+        self.table.definition(id)?.place
     }
 }

@@ -48,7 +48,7 @@ pub use dialect::OTHER_DIALECT;
 pub use directives::{directive_named, directive_names};
 pub use expand::{MISSING_INCLUDE, MacroInfo, NOT_EVALUATED, is_control};
 pub use extent::Extent;
-pub use inspect::Inspection;
+pub use inspect::{Inspection, Yield};
 pub use labels::Label;
 pub use matching::{NO_TARGET, is_about_mnemonic};
 pub use origin::Origin;
@@ -124,6 +124,8 @@ pub struct Program {
     pub kernels: Vec<descriptor::Kernel>,
     /// Each use of a label, other than as the target of a branch.
     pub references: Vec<Reference>,
+    /// The lines in the arms of `.if` and `#if` that no target ever takes, in order.
+    pub inactive: Vec<Range<usize>>,
     symbols: symbols::Table,
     /// By section.
     last_stretches: Vec<Stretch>,
@@ -238,6 +240,7 @@ pub fn assemble_file(source: &str, options: &Options, includes: &dyn Includes) -
         for &target in others {
             let other;
             (other, sources) = pass::run(sources, options, &choice, Some(target));
+            program.inactive = expand::arms::intersection(&program.inactive, &other.inactive);
             runs.push((target, other.diagnostics));
         }
         program.files = sources.files;

@@ -30,6 +30,11 @@ impl Program {
         })
     }
 
+    /// In no order.
+    pub fn symbol_names(&self) -> impl Iterator<Item = &str> {
+        self.symbols.names()
+    }
+
     /// Whether the assembler or the build sets the symbol before the source can.
     pub fn is_predefined(&self, name: &str) -> bool {
         let first = self.symbols.first_definition(name).ok().flatten();

@@ -11,7 +11,7 @@ use super::blame::{Places, Related, Report};
 use super::counters::COUNTERS;
 use super::descriptor::Descriptors;
 use super::directives::OpenFrame;
-use super::expand::{EXPANSION_LIMIT, Expander};
+use super::expand::{EXPANSION_LIMIT, Expander, arms};
 use super::fixups::{Pending, Use};
 use super::inspect::Visit;
 use super::matching::Matcher;
@@ -141,7 +141,10 @@ pub fn run<'a>(
             let message = "this value depends on the size that it sets, and does not settle";
             pass.report_at(origin, INVALID_EXPRESSION.at(span, message));
         }
+        let mut inactive =
+            (pass.expander.arms).never_taken(&pass.sources.files, pass.symbols.has_skips());
         let mut program = Program {
+            inactive: Vec::new(),
             target,
             last_stretches: pass.sections.last_stretches(),
             choice: choice.clone(),
@@ -161,6 +164,8 @@ pub fn run<'a>(
             visits: pass.visits,
             visits_by_place: Default::default(),
         };
+        inactive.extend_from_slice(program.inactive_c_arms());
+        program.inactive = arms::union(inactive);
         let found = options.analysis.map(|analysis| analysis(&program));
         program.diagnostics.extend(found.into_iter().flatten());
         return (program, pass.sources);

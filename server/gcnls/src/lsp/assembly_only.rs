@@ -5,9 +5,10 @@ use serde_json::json;
 use tower_lsp_server::ls_types::{Registration, TextDocumentClientCapabilities};
 
 use super::documents::Shared;
+use super::writing::tokens;
 
 /// Each is both the name of a client's capability and the end of a method's.
-const REQUESTS: [&str; 7] = [
+const REQUESTS: [&str; 8] = [
     "documentHighlight",
     "documentLink",
     "documentSymbol",
@@ -15,6 +16,7 @@ const REQUESTS: [&str; 7] = [
     "formatting",
     "references",
     "rename",
+    "semanticTokens",
 ];
 
 /// Those that the client can register later.
@@ -35,10 +37,12 @@ impl AssemblyOnly {
 
     pub fn register(&self, shared: &Shared) {
         let registration = |&request: &&str| {
-            let mut options = json!({ "documentSelector": [{ "language": "amdgpu-asm" }] });
-            if request == "rename" {
-                options["prepareProvider"] = true.into();
-            }
+            let mut options = match request {
+                "rename" => json!({ "prepareProvider": true }),
+                "semanticTokens" => json!(tokens::options()),
+                _ => json!({}),
+            };
+            options["documentSelector"] = json!([{ "language": "amdgpu-asm" }]);
             Registration {
                 id: request.to_owned(),
                 method: format!("textDocument/{request}"),

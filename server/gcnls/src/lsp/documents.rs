@@ -8,6 +8,7 @@ use tower_lsp_server::Client;
 use tower_lsp_server::ls_types::{TextDocumentContentChangeEvent, TextDocumentItem, Uri};
 
 use super::document::Document;
+use super::navigation::WorkspaceSymbols;
 use super::pages::Pages;
 use super::project_files::{self, ProjectFiles};
 use super::resources::Refresh;
@@ -16,7 +17,7 @@ use super::watchers::Watchers;
 use crate::analysis::Context;
 use crate::host::Host;
 use crate::includes::is_assembly_file;
-use crate::workspace::{Workspace, lock};
+use crate::workspace::{Buffer, Workspace, lock};
 
 /// What all documents use.
 pub struct Shared {
@@ -26,6 +27,7 @@ pub struct Shared {
     pub project_files: ProjectFiles,
     pub watchers: Watchers,
     pub refresh: Refresh,
+    pub symbols: WorkspaceSymbols,
     context: Mutex<Arc<Context>>,
     documents: Mutex<HashMap<Uri, Document>>,
 }
@@ -39,6 +41,7 @@ impl Shared {
             project_files: ProjectFiles::default(),
             watchers: Watchers::default(),
             refresh: Refresh::default(),
+            symbols: WorkspaceSymbols::default(),
             context: Mutex::default(),
             documents: Mutex::default(),
         }
@@ -171,6 +174,17 @@ impl Shared {
         let mut open = documents.iter();
         let found = open.find(|(_, it)| it.real.as_deref() == Some(real));
         found.map(|(uri, _)| uri.clone())
+    }
+
+    /// The name of any file, for a client that calls a file near it `model`.
+    pub fn address(&self, real: &Path, model: &Path) -> Option<Uri> {
+        let closed = || Uri::from_file_path(crate::files::spelled_like(real, model));
+        self.uri_of(real).or_else(closed)
+    }
+
+    /// An open document's present text.
+    pub fn buffer(&self, uri: &Uri) -> Option<Arc<Buffer>> {
+        lock(&self.documents).get(uri).map(Document::buffer)
     }
 
     pub fn snapshot(

@@ -5,11 +5,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use gcnls_analysis::liveness::{self, Live};
 use gcnls_analysis::resources;
+use gcnls_ide::writing::Hint;
 use tower_lsp_server::Client;
-use tower_lsp_server::ls_types::{
-    CodeLens, Command, InlayHint, InlayHintLabel, InlayHintTooltip, Range,
-    WorkspaceClientCapabilities,
-};
+use tower_lsp_server::ls_types::{CodeLens, Command, Range, WorkspaceClientCapabilities};
 
 use super::snapshot::Snapshot;
 
@@ -18,12 +16,15 @@ use super::snapshot::Snapshot;
 pub struct Refresh {
     lenses: AtomicBool,
     hints: AtomicBool,
+    tokens: AtomicBool,
 }
 
 impl Refresh {
     pub fn set_support(&self, workspace: &WorkspaceClientCapabilities) {
         let lenses = (workspace.code_lens.as_ref()).and_then(|it| it.refresh_support);
         let hints = (workspace.inlay_hint.as_ref()).and_then(|it| it.refresh_support);
+        let tokens = (workspace.semantic_tokens.as_ref()).and_then(|it| it.refresh_support);
+        self.tokens.store(tokens == Some(true), Ordering::Relaxed);
         self.lenses.store(lenses == Some(true), Ordering::Relaxed);
         self.hints.store(hints == Some(true), Ordering::Relaxed);
     }
@@ -37,10 +38,18 @@ impl Refresh {
             let client = client.clone();
             tokio::spawn(async move { client.inlay_hint_refresh().await });
         }
+        if self.tokens.load(Ordering::Relaxed) {
+            let client = client.clone();
+            tokio::spawn(async move { client.semantic_tokens_refresh().await });
+        }
     }
 }
 
 pub fn lenses(snapshot: &Snapshot) -> Vec<CodeLens> {
+    snapshot.lenses.get_or_init(|| of_kernels(snapshot)).clone()
+}
+
+fn of_kernels(snapshot: &Snapshot) -> Vec<CodeLens> {
     let analysis = &snapshot.analysis;
     let (program, subject) = (&analysis.program, analysis.subject());
     let kernels = resources::of(program).into_iter();
@@ -85,7 +94,7 @@ fn live_lines(snapshot: &Snapshot) -> LiveLines {
     lines
 }
 
-pub fn hints(snapshot: &Snapshot, range: Range) -> Vec<InlayHint> {
+pub fn hints(snapshot: &Snapshot, range: Range) -> Vec<Hint> {
     let subject = snapshot.analysis.subject();
     let lines = snapshot.live_lines.get_or_init(|| live_lines(snapshot));
     let shown = lines.range(range.start.line as usize..);
@@ -97,15 +106,10 @@ pub fn hints(snapshot: &Snapshot, range: Range) -> Vec<InlayHint> {
             count => format!(" a:{count}"),
         };
         let tooltip = "The registers whose values may still be read after this line";
-        InlayHint {
-            position: snapshot.range(end..end).start,
-            label: InlayHintLabel::String(format!("v:{}{agprs} s:{}", live.vgprs, live.sgprs)),
-            kind: None,
-            text_edits: None,
-            tooltip: Some(InlayHintTooltip::String(tooltip.to_owned())),
-            padding_left: Some(true),
-            padding_right: None,
-            data: None,
+        Hint {
+            offset: end,
+            label: format!("v:{}{agprs} s:{}", live.vgprs, live.sgprs),
+            tooltip: Some(tooltip.to_owned()),
         }
     });
     hints.collect()

@@ -5,6 +5,24 @@ use serde_json::Value;
 
 use crate::config::{parse_wave, validate};
 
+/// Which inlay hints are shown.
+#[derive(Clone, Copy, Default)]
+pub struct Hints {
+    pub computed_registers: bool,
+    pub encodings: bool,
+    pub live_registers: bool,
+}
+
+impl Hints {
+    pub fn of(settings: &Value) -> Hints {
+        Hints {
+            computed_registers: settings["computedRegisters"] != false,
+            encodings: settings["encodings"] == true,
+            live_registers: settings["liveRegisters"] == true,
+        }
+    }
+}
+
 /// Reads `{target, wave, mattr}`. A key that is missing, null or empty is not set.
 pub fn parse(settings: &Value) -> Result<TargetSettings, String> {
     let text = |key: &str| match &settings[key] {

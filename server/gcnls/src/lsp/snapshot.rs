@@ -4,15 +4,16 @@ use std::ops::Range as Bytes;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
+use gcnls_asm::program::{Program, SourceFile};
+use gcnls_ide::navigation::Index;
 use gcnls_inline::Memo;
-use tower_lsp_server::ls_types::{Location, Position, Range, Uri};
+use tower_lsp_server::ls_types::{CodeLens, Location, Position, Range, Uri};
 
 use super::document::Input;
 use super::documents::Shared;
 use super::resources::LiveLines;
 use crate::analysis::{Analysis, SourceText, Subject, Surroundings};
 use crate::dialect::{self, Dialect};
-use crate::files;
 use crate::text::{Place, Unit};
 
 pub struct Snapshot {
@@ -21,6 +22,8 @@ pub struct Snapshot {
     pub analysis: Analysis,
     /// Kept, as a client asks for hints again at each scroll.
     pub live_lines: OnceLock<LiveLines>,
+    pub lenses: OnceLock<Vec<CodeLens>>,
+    index: OnceLock<Index>,
     /// Of each of the analysis's sources.
     uris: Vec<Option<Uri>>,
 }
@@ -66,9 +69,7 @@ impl Snapshot {
             if source.real == subject.real {
                 return Some(uri.clone());
             }
-            let real = source.real.as_ref()?;
-            let closed = || Uri::from_file_path(files::spelled_like(real, &subject.path));
-            shared.uri_of(real).or_else(closed)
+            shared.address(source.real.as_ref()?, &subject.path)
         };
         Ok(Snapshot {
             uris: analysis.sources.all().iter().map(uri_of).collect(),
@@ -76,7 +77,22 @@ impl Snapshot {
             version: input.version,
             analysis,
             live_lines: OnceLock::new(),
+            lenses: OnceLock::new(),
+            index: OnceLock::new(),
         })
+    }
+
+    /// With the document's own file. `None` for a host file, which has a server of its own.
+    pub fn assembly(&self) -> Option<(&Program, &SourceFile)> {
+        let Analysis {
+            program, inline, ..
+        } = &self.analysis;
+        let file = program.file_at(self.analysis.subject().start);
+        inline.is_none().then_some((program, file))
+    }
+
+    pub fn index(&self) -> &Index {
+        (self.index).get_or_init(|| Index::new(&self.analysis.program))
     }
 
     /// The other files that take part in the program.

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use gcnls_analysis::Code;
 use gcnls_analysis::code::{Units, Use};
-use gcnls_asm::program::Program;
+use gcnls_asm::program::{PlacedInstruction, Program};
+use gcnls_syntax::Span;
 
 use super::Mention;
 
@@ -16,24 +17,39 @@ struct Cursor<'a> {
 
 impl<'a> Cursor<'a> {
     fn at(program: &'a Program, offset: usize) -> Option<Cursor<'a>> {
+        let (placed, span) = operand_at(program, offset)?;
         let code = Code::new(program, false)?;
-        let (instruction, units) = (0..code.instructions.len()).find_map(|index| {
-            let mut named = code.instructions[index]
-                .uses
-                .iter()
-                .filter(|it| it.slot.is_some());
-            let is_here = |it: &&Use| {
-                let range = typed(&code, index, it);
-                (range.start..=range.end).contains(&offset)
-            };
-            Some((index, named.find(is_here)?.units))
-        })?;
+        let mut all = code.instructions.iter();
+        let instruction = all.position(|it| std::ptr::eq(it.placed, placed))?;
+        let mut uses = code.instructions[instruction].uses.iter();
+        let units = uses.find(|it| it.slot.is_some() && it.span == span)?.units;
         Some(Cursor {
             code,
             instruction,
             units,
         })
     }
+}
+
+/// The register operand that is written at `offset`, or that an argument there is part of.
+fn operand_at(program: &Program, offset: usize) -> Option<(&PlacedInstruction, Span)> {
+    let file = program.file_at(offset);
+    let line_break = file.text.get(..offset - file.start)?.rfind(['\n', '\r']);
+    let line = file.start + line_break.map_or(0, |at| at + 1);
+    let yields = program.yields(line..offset + 1);
+    yields.flat_map(|it| it.instructions).find_map(|placed| {
+        let registers = placed.operands.iter().filter(|it| it.register().is_some());
+        let span = registers.map(|it| it.span).find(|&span| {
+            let places = [
+                program.written(placed.origin, span),
+                program.typed(placed.origin, span),
+            ];
+            places
+                .iter()
+                .any(|it| (it.start..=it.end).contains(&offset))
+        });
+        Some((placed, span?))
+    })
 }
 
 /// An implicit use stands at the mnemonic.
@@ -58,10 +74,15 @@ pub fn mentions(program: &Program, offset: usize) -> Option<Vec<Mention>> {
     for index in function.range.clone() {
         let uses = code.instructions[index].uses.iter();
         let uses = uses.filter(|it| it.units.overlaps(units) && (it.slot.is_some() || it.writes()));
-        mentions.extend(uses.map(|it| Mention {
-            range: typed(&code, index, it),
-            is_write: it.writes(),
-        }));
+        for used in uses {
+            let (is_write, range) = (used.writes(), typed(&code, index, used));
+            mentions.push(Mention { range, is_write });
+            // In a macro's body, the operand under the cursor is one of them too.
+            let range = program.written(code.instructions[index].placed.origin, used.span);
+            if used.slot.is_some() && (range.start..=range.end).contains(&offset) {
+                mentions.push(Mention { range, is_write });
+            }
+        }
     }
     mentions.sort_by_key(|it| (it.range.start, !it.is_write));
     mentions.dedup_by_key(|it| it.range.start);

@@ -10,15 +10,18 @@ use super::index::{Index, Occurrence, Role, Space};
 use crate::cursor::is_name_character;
 
 /// The name at a place, if it can be renamed, or else why not.
-pub fn renamable(program: &Program, offset: usize) -> Result<Range<usize>, String> {
-    let index = Index::new(program);
-    Ok(subject(program, &index, offset)?.range())
+pub fn renamable(program: &Program, index: &Index, offset: usize) -> Result<Range<usize>, String> {
+    Ok(subject(program, index, offset)?.range())
 }
 
 /// The ranges that the new name replaces.
-pub fn rename(program: &Program, offset: usize, new: &str) -> Result<Vec<Range<usize>>, String> {
-    let index = Index::new(program);
-    let old = subject(program, &index, offset)?;
+pub fn rename(
+    program: &Program,
+    index: &Index,
+    offset: usize,
+    new: &str,
+) -> Result<Vec<Range<usize>>, String> {
+    let old = subject(program, index, offset)?;
     if !new.starts_with(|it: char| it.is_ascii_alphabetic() || "_.".contains(it))
         || !new.chars().all(is_name_character)
         || !new.contains(|it: char| it.is_ascii_alphabetic() || it == '_')
@@ -56,33 +59,41 @@ pub fn rename(program: &Program, offset: usize, new: &str) -> Result<Vec<Range<u
         && program
             .inspect(0)
             .is_some_and(|it| it.symbols.symbol(new).is_some());
-    if new != old.name
+    if new != &*old.name
         && (is_made
             || index
                 .occurrences
                 .iter()
-                .any(|it| it.name == new && meets(it)))
+                .any(|it| &*it.name == new && meets(it)))
     {
         return Err(format!("`{new}` is taken"));
     }
     Ok(index.all_of(old).map(Occurrence::range).collect())
 }
 
-fn subject<'i, 'a>(
+fn subject<'i>(
     program: &Program,
-    index: &'i Index<'a>,
+    index: &'i Index,
     offset: usize,
-) -> Result<&'i Occurrence<'a>, String> {
+) -> Result<&'i Occurrence, String> {
+    if index.numeric.at(offset).is_some() {
+        return Err("a numeric label cannot be renamed".to_owned());
+    }
     let found = index
         .at(offset)
         .ok_or("only a label, a symbol, a macro or a parameter can be renamed")?;
-    let name = found.name;
-    let is_ambiguous = |(space, word): &(Space, &str)| {
-        *word == name && (*space == found.space || found.space == Space::Symbol)
+    let name = &*found.name;
+    let is_ambiguous = |(space, word): &(Space, Box<str>)| {
+        &**word == name && (*space == found.space || found.space == Space::Symbol)
     };
     if index.ambiguous.iter().any(is_ambiguous) {
         return Err(format!(
             "`{name}` also stands with no backslash in a macro that has it as a parameter, and `.altmacro` may apply there"
+        ));
+    }
+    if index.shared_keywords.contains(&(found.space, name.into())) {
+        return Err(format!(
+            "a call gives `{name}` by name, and its macro has several definitions"
         ));
     }
     if matches!(found.space, Space::Parameter(_)) {

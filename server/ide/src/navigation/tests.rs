@@ -22,8 +22,16 @@ fn finds(sample: &str, find: impl Fn(&Program, usize) -> Vec<Range<usize>>) {
     );
 }
 
+fn definitions(program: &Program, offset: usize) -> Vec<Range<usize>> {
+    super::definitions(program, &Index::new(program), offset)
+}
+
+fn rename(program: &Program, offset: usize, new: &str) -> Result<Vec<Range<usize>>, String> {
+    super::rename(program, &Index::new(program), offset, new)
+}
+
 fn all(program: &Program, offset: usize) -> Vec<Range<usize>> {
-    mentions(program, offset)
+    mentions(program, &Index::new(program), offset)
         .into_iter()
         .map(|it| it.range)
         .collect()
@@ -126,6 +134,12 @@ fn a_rename_that_could_change_the_program_is_refused() {
         ("$a = 1\n.include \"x\"", "q", "could not be read"),
         ("s_nop $.amdgcn.gfx_generation_number", "q", "the assembler"),
         ("$s_nop 0", "q", "only a label"),
+        ("1: s_branch $1b", "q", "numeric"),
+        (
+            ".macro m $a\n.endm\nm a=1\n.purgem m\n.macro m a\n.endm",
+            "q",
+            "several definitions",
+        ),
     ] {
         let (program, _, offset) = fixture::at_cursor("gfx942", source);
         let refusal = rename(&program, offset, new).expect_err(source);
@@ -137,11 +151,12 @@ fn a_rename_that_could_change_the_program_is_refused() {
 fn the_outline_and_the_folds() {
     let source = "n = 1\n.macro m\nx = 1\n.endm\n.type f, @function\nf:\nloop:\nn = 2\n.if n\n.else\n.endif\n";
     let program = fixture::assemble("gfx942", source);
-    let entries = outline(&program, &program.files[0]);
+    let index = Index::new(&program);
+    let entries = outline(&index, &program.files[0]);
     let names = |entries: &[Entry]| Vec::from_iter(entries.iter().map(|it| it.name.to_owned()));
     assert_eq!(names(&entries), ["n", "m", "f"]);
     assert_eq!(names(&entries[2].children), ["loop"]);
-    let folds = folds(&program, &program.files[0]);
+    let folds = folds(&index, &program.files[0]);
     let texts: Vec<_> = folds.into_iter().map(|it| &source[it]).collect();
     assert_eq!(texts[..3], [".macro m\nx = 1\n", ".if n\n", ".else\n"]);
     assert!(texts[3].starts_with("f:"));
@@ -159,8 +174,55 @@ fn no_place_in_odd_text_panics() {
         assert!(found.all(|it| source.get(it).is_some()));
     }
     assert!(
-        folds(&program, &program.files[0])
+        folds(&Index::new(&program), &program.files[0])
             .iter()
             .all(|it| it.start <= it.end)
     );
+}
+
+#[test]
+fn numeric_labels_are_followed_in_the_order_of_reading() {
+    finds("1:\n«1»: s_branch $1b\n1:", definitions);
+    finds("1: s_branch 1$f\n.if 0\n1:\n.endif\n«1»:", definitions);
+    finds(
+        ".macro m\ns_branch $10f\n.endm\nm\n«10»:\nm\n«10»:\n10:",
+        definitions,
+    );
+    finds("1:\n.macro unused\n«1»:\ns_branch $1b\n.endm", definitions);
+    finds(
+        "1: s_branch «1f»\n«$1»: s_branch «1b»\ns_branch 1f\n1: s_branch 1b",
+        all,
+    );
+    finds("«$b» = 1\n1: s_branch 1b\ns_nop «b»", all);
+}
+
+#[test]
+fn a_part_of_a_pasted_name_is_no_name() {
+    finds("«$x» = 1\n.macro m n\n.set x\\n, «x»\n.endm", all);
+}
+
+#[test]
+fn a_macro_ends_what_it_leaves_open() {
+    finds(
+        ".macro m «a»\n.if \\«$a»\n.endm\n.macro n a\n.endif\ns_nop \\a\n.endm",
+        all,
+    );
+}
+
+#[test]
+fn a_register_is_followed_from_within_a_macro() {
+    finds(
+        "v_mov_b32 «v3», 0\n.macro m n\nv_mov_b32 v0, $v[\\n+1]\n.endm\nm 2",
+        definitions,
+    );
+}
+
+#[test]
+fn a_function_ends_at_its_size() {
+    let source = ".type f,@function\nf:\nend:\n.size f, end-f\ntable:\n";
+    let program = fixture::assemble("gfx942", source);
+    let index = Index::new(&program);
+    let entries = outline(&index, &program.files[0]);
+    assert_eq!(&source[entries[0].range.clone()], "f:\nend:\n");
+    assert_eq!(entries[1].name, "table");
 }

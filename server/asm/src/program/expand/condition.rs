@@ -37,6 +37,8 @@ struct Condition {
     has_else: bool,
     origin: Origin,
     opener: Span,
+    /// Where the directive of the present arm is written.
+    arm_start: usize,
     /// The symbol without which this arm is taken.
     lacks: Option<Box<str>>,
     /// The symbol without which the `.else` arm is taken.
@@ -102,12 +104,14 @@ impl Pass<'_> {
 
     pub(super) fn conditional(&mut self, control: Control, name: Name, line: &Scanned) -> Checked {
         let is_skipping = self.expander.conditions.is_skipping();
+        let here = self.frames.range(self.origin, name.span).start;
         let mut condition = match control {
             Control::If(_) => Condition {
                 arm: if is_skipping { Arm::Done } else { Arm::Waiting },
                 has_else: false,
                 origin: self.origin,
                 opener: name.span,
+                arm_start: here,
                 lacks: None,
                 wants: None,
             },
@@ -120,6 +124,10 @@ impl Pass<'_> {
                 }
             },
         };
+        if is_skipping && !matches!(control, Control::If(_)) {
+            let is_in_body = self.expander.depth > 0;
+            (self.expander.arms).pass_over(condition.arm_start, here, is_in_body);
+        }
         let mut done = Ok(());
         if control == Control::EndIf {
             return nothing_after(name, line);
@@ -157,6 +165,10 @@ impl Pass<'_> {
         if control == Control::Else {
             condition.has_else = true;
             done = done.and_then(|()| nothing_after(name, line));
+        }
+        condition.arm_start = here;
+        if matches!(condition.arm, Arm::Taken | Arm::Doubtful) {
+            self.expander.arms.enter(here);
         }
         self.expander.conditions.push(condition);
         done

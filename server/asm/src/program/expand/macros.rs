@@ -47,7 +47,11 @@ pub struct MacroInfo {
 impl MacroInfo {
     /// The parameters, as in the `.macro` line.
     pub fn usage(&self) -> String {
-        let parameters = self.parameters.iter().map(|it| {
+        Vec::from_iter(self.parameter_usages()).join(", ")
+    }
+
+    pub fn parameter_usages(&self) -> impl Iterator<Item = String> {
+        self.parameters.iter().map(|it| {
             let qualifier = match (it.required, it.vararg) {
                 (true, _) => ":req",
                 (_, true) => ":vararg",
@@ -55,8 +59,7 @@ impl MacroInfo {
             };
             let default = it.default.as_ref().map(|text| format!("={text}"));
             format!("{}{qualifier}{}", it.name, default.unwrap_or_default())
-        });
-        parameters.collect::<Vec<_>>().join(", ")
+        })
     }
 }
 

@@ -3,6 +3,7 @@
 //! Lines are read in llvm-mc's order, and an expansion is read before the next line, as it may
 //! set the symbols that the next condition tests.
 
+pub(super) mod arms;
 mod condition;
 mod doubt;
 mod include;
@@ -32,6 +33,7 @@ pub use repetition::Repetition;
 #[derive(Default)]
 pub struct Expander {
     conditions: Conditions,
+    pub arms: arms::Arms,
     pub macros: Macros,
     pub budget: Budget,
     /// Calls and repetitions that are being read.

@@ -1,113 +1,17 @@
 //! The protocol's handlers.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::atomic::Ordering;
 
-use serde::Serialize;
-use serde_json::Value;
+use tower_lsp_server::LanguageServer;
 use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::ls_types::*;
-use tower_lsp_server::{Client, LanguageServer};
 
-use super::assembly_only::AssemblyOnly;
-use super::assist::{self, ItemSupport};
-use super::documents::Shared;
-use super::snapshot::{Snapshot, path_of};
-use super::{actions, formatting, navigation, project_files, resources, settings, watchers};
-use crate::analysis::Context;
-use crate::config::{self, Source};
-use crate::workspace::lock;
-
-pub struct Backend {
-    shared: Arc<Shared>,
-    state: Mutex<State>,
-    shut_down: Arc<AtomicBool>,
-}
-
-#[derive(Default)]
-struct State {
-    folders: Vec<Uri>,
-    client_versions_edits: bool,
-    item_support: ItemSupport,
-    shows_live_registers: bool,
-    assembly_only: AssemblyOnly,
-}
-
-#[derive(Default, Serialize)]
-pub struct DocumentTarget {
-    targets: Vec<String>,
-    wave: Option<u32>,
-    source: Source,
-}
-
-impl Backend {
-    pub fn new(client: Client, shut_down: Arc<AtomicBool>) -> Backend {
-        Backend {
-            shared: Arc::new(Shared::new(client)),
-            state: Mutex::default(),
-            shut_down,
-        }
-    }
-
-    fn state(&self) -> MutexGuard<'_, State> {
-        lock(&self.state)
-    }
-
-    /// Answers a request from the analysis of the document's present text, off the runtime. A
-    /// panic becomes an error reply. `None` if there is no such analysis.
-    pub(super) async fn with_snapshot<T: Send + 'static>(
-        &self,
-        uri: &Uri,
-        answer: impl FnOnce(&Snapshot) -> Option<T> + Send + 'static,
-    ) -> Result<Option<T>> {
-        let Some(pending) = self.shared.snapshot(uri) else {
-            return Ok(None);
-        };
-        let Some(snapshot) = pending.await else {
-            return Ok(None);
-        };
-        let job = tokio::task::spawn_blocking(move || answer(&snapshot));
-        job.await.map_err(|_| Error::internal_error())
-    }
-
-    pub async fn document_target(
-        &self,
-        document: TextDocumentIdentifier,
-    ) -> Result<DocumentTarget> {
-        let answer = self.with_snapshot(&document.uri, |snapshot| {
-            let analysis = &snapshot.analysis;
-            Some(DocumentTarget {
-                targets: analysis.target_names(),
-                wave: analysis.program.choice.wave.map(|wave| wave.lanes()),
-                source: analysis.source,
-            })
-        });
-        Ok(answer.await?.unwrap_or_default())
-    }
-
-    fn configure(&self, values: &Value) {
-        self.state().shows_live_registers = values["liveRegisters"] == true;
-        let settings = settings::parse(values);
-        let context = Context {
-            settings_mistake: settings.as_ref().err().map(config::Mistake::new),
-            settings: settings.unwrap_or_default(),
-            ..Context::default()
-        };
-        self.shared.configure(context);
-    }
-
-    fn change_folders(&self, added: impl IntoIterator<Item = Uri>, removed: &[WorkspaceFolder]) {
-        let folders = &mut self.state().folders;
-        folders.retain(|uri| removed.iter().all(|it| it.uri != *uri));
-        folders.extend(added);
-        let paths = || folders.iter().filter_map(path_of);
-        self.shared.workspace.set_folders(paths());
-        for folder in paths() {
-            let project_file = folder.join(config::PROJECT_FILE_NAME);
-            self.shared.project_files.follow(&project_file);
-        }
-    }
-}
+use super::{Backend, capabilities};
+use crate::lsp::assembly_only::AssemblyOnly;
+use crate::lsp::assist::{self, ItemSupport};
+use crate::lsp::snapshot::{Snapshot, path_of};
+use crate::lsp::writing::{hints, signature, tokens};
+use crate::lsp::{actions, formatting, navigation, project_files, resources, watchers};
 
 impl LanguageServer for Backend {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
@@ -124,54 +28,12 @@ impl LanguageServer for Backend {
         let versions = workspace.workspace_edit.and_then(|it| it.document_changes);
         let mut state = self.state();
         state.assembly_only = AssemblyOnly::of(params.capabilities.text_document.as_ref());
+        state.client_takes_label_offsets =
+            signature::takes_offsets(params.capabilities.text_document.as_ref());
         state.item_support = ItemSupport::of(params.capabilities.text_document);
         state.client_versions_edits = versions.unwrap_or_default();
 
-        let later = &state.assembly_only;
-        let capabilities = ServerCapabilities {
-            text_document_sync: Some(TextDocumentSyncKind::INCREMENTAL.into()),
-            hover_provider: Some(true.into()),
-            definition_provider: Some(OneOf::Left(true)),
-            references_provider: later.or_declare("references", OneOf::Left(true)),
-            document_highlight_provider: later.or_declare("documentHighlight", OneOf::Left(true)),
-            document_symbol_provider: later.or_declare("documentSymbol", OneOf::Left(true)),
-            folding_range_provider: later.or_declare("foldingRange", true.into()),
-            document_link_provider: later.or_declare(
-                "documentLink",
-                DocumentLinkOptions {
-                    resolve_provider: None,
-                    work_done_progress_options: Default::default(),
-                },
-            ),
-            rename_provider: later.or_declare(
-                "rename",
-                OneOf::Right(RenameOptions {
-                    prepare_provider: Some(true),
-                    work_done_progress_options: Default::default(),
-                }),
-            ),
-            code_lens_provider: Some(CodeLensOptions {
-                resolve_provider: None,
-            }),
-            document_formatting_provider: later.or_declare("formatting", OneOf::Left(true)),
-            inlay_hint_provider: Some(OneOf::Left(true)),
-            completion_provider: Some(CompletionOptions {
-                trigger_characters: Some(gcnls_ide::TRIGGER_CHARACTERS.map(String::from).into()),
-                ..CompletionOptions::default()
-            }),
-            code_action_provider: Some(CodeActionProviderCapability::Options(CodeActionOptions {
-                code_action_kinds: Some(vec![CodeActionKind::QUICKFIX]),
-                ..CodeActionOptions::default()
-            })),
-            workspace: Some(WorkspaceServerCapabilities {
-                workspace_folders: Some(WorkspaceFoldersServerCapabilities {
-                    supported: Some(true),
-                    change_notifications: Some(OneOf::Left(true)),
-                }),
-                ..WorkspaceServerCapabilities::default()
-            }),
-            ..ServerCapabilities::default()
-        };
+        let capabilities = capabilities::of(&state.assembly_only);
         let version = Some(env!("CARGO_PKG_VERSION").to_owned());
         let server_info = Some(ServerInfo {
             name: "gcnls".to_owned(),
@@ -256,10 +118,12 @@ impl LanguageServer for Backend {
             text_document,
             position,
         } = params.text_document_position_params;
-        let answer = move |snapshot: &Snapshot| match navigation::definitions(snapshot, position) {
-            Some(found) => Some(found.into()),
-            None => assist::definition(snapshot, position).map(Into::into),
-        };
+        let shared = self.shared.clone();
+        let answer =
+            move |snapshot: &Snapshot| match navigation::definitions(snapshot, position, &shared) {
+                Some(found) => Some(found.into()),
+                None => assist::definition(snapshot, position).map(Into::into),
+            };
         self.with_snapshot(&text_document.uri, answer).await
     }
 
@@ -295,7 +159,8 @@ impl LanguageServer for Backend {
 
     async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
         let (at, new) = (params.text_document_position, params.new_name);
-        let answer = move |it: &Snapshot| navigation::rename(it, at.position, &new);
+        let shared = self.shared.clone();
+        let answer = move |it: &Snapshot| navigation::rename(it, at.position, &new, &shared);
         let edit = self.with_snapshot(&at.text_document.uri, answer).await?;
         edit.transpose().map_err(Error::invalid_params)
     }
@@ -316,8 +181,44 @@ impl LanguageServer for Backend {
     }
 
     async fn document_link(&self, params: DocumentLinkParams) -> Result<Option<Vec<DocumentLink>>> {
-        self.with_snapshot(&params.text_document.uri, navigation::links)
-            .await
+        let shared = self.shared.clone();
+        let answer = move |it: &Snapshot| navigation::links(it, &shared);
+        self.with_snapshot(&params.text_document.uri, answer).await
+    }
+
+    async fn symbol(
+        &self,
+        params: WorkspaceSymbolParams,
+    ) -> Result<Option<WorkspaceSymbolResponse>> {
+        let folder = self.state().folders.iter().find_map(path_of);
+        let (shared, folder) = (self.shared.clone(), folder.unwrap_or_default());
+        let find = move || shared.symbols.find(&params.query, &shared, &folder);
+        let found = tokio::task::spawn_blocking(find).await;
+        Ok(Some(found.map_err(|_| Error::internal_error())?.into()))
+    }
+
+    async fn signature_help(&self, params: SignatureHelpParams) -> Result<Option<SignatureHelp>> {
+        let at = params.text_document_position_params;
+        let offsets = self.state().client_takes_label_offsets;
+        let answer = move |it: &Snapshot| signature::help(it, at.position, offsets);
+        self.with_snapshot(&at.text_document.uri, answer).await
+    }
+
+    async fn semantic_tokens_full(
+        &self,
+        params: SemanticTokensParams,
+    ) -> Result<Option<SemanticTokensResult>> {
+        let found = self.decorations(&params.text_document.uri, |it| tokens::tokens(it, None));
+        Ok(found.await?.map(Into::into))
+    }
+
+    async fn semantic_tokens_range(
+        &self,
+        params: SemanticTokensRangeParams,
+    ) -> Result<Option<SemanticTokensRangeResult>> {
+        let answer = move |it: &Snapshot| tokens::tokens(it, Some(params.range));
+        let found = self.decorations(&params.text_document.uri, answer);
+        Ok(found.await?.map(Into::into))
     }
 
     async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
@@ -338,11 +239,9 @@ impl LanguageServer for Backend {
     }
 
     async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
-        if !self.state().shows_live_registers {
-            return Ok(None);
-        }
-        let answer = move |snapshot: &Snapshot| Some(resources::hints(snapshot, params.range));
-        self.with_snapshot(&params.text_document.uri, answer).await
+        let wanted = self.state().hints;
+        let answer = move |snapshot: &Snapshot| hints::hints(snapshot, params.range, wanted);
+        self.decorations(&params.text_document.uri, answer).await
     }
 
     async fn formatting(&self, params: DocumentFormattingParams) -> Result<Option<Vec<TextEdit>>> {

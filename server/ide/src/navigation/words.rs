@@ -1,0 +1,137 @@
+//! What the words of one line are, as far as its text alone can tell.
+
+use gcnls_isa::Special;
+use gcnls_syntax::{Name, Scanned};
+
+use super::index::{Role, Space};
+use super::numeric::Direction;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum RegisterKind {
+    Scalar,
+    Vector,
+    Accumulator,
+    Special,
+}
+
+pub enum Word<'a> {
+    Name(&'a str, Space, Role),
+    /// `name=` in a call.
+    Keyword(&'a str),
+    /// With its length.
+    Register(usize, RegisterKind),
+    /// With its length and its number.
+    Numeric(usize, u64, Direction),
+}
+
+/// Gives each word with its offset in the line.
+pub fn read<'a>(line: &Scanned<'_, 'a>, mut visit: impl FnMut(usize, Word<'a>)) {
+    let has_subject = leading(line, &mut visit);
+    let head = line.head().map_or("", |it| it.text);
+    let (mut depth, mut counted) = (0, 0);
+    for name in line.names().skip(usize::from(has_subject)) {
+        let at = name.span.start as usize;
+        let passed = line.text.get(counted..at).unwrap_or_default();
+        depth += passed.matches('[').count() as isize - passed.matches(']').count() as isize;
+        counted = at;
+        let after = line.text.get(name.span.end as usize..).unwrap_or_default();
+        if is_quoted(name) || passed.ends_with('\\') || passed.ends_with("\\()") {
+            continue;
+        }
+        if let Some((digits, number, direction)) = numeric_use(passed, name.text) {
+            visit(at - digits, Word::Numeric(digits + 1, number, direction));
+            continue;
+        }
+        let rest = after.trim_start();
+        if rest.starts_with('=') && !rest.starts_with("==") {
+            visit(at, Word::Keyword(name.text));
+            continue;
+        }
+        let register = register(name.text, after);
+        if let Some((length, kind)) = register {
+            visit(at, Word::Register(length, kind));
+        }
+        // There it is a register or a modifier, whatever symbol has its name.
+        let is_operand = depth == 0 && !head.is_empty() && !head.starts_with('.');
+        let is_hardware = (rest.starts_with(['[', '(']) && !head.starts_with(".if"))
+            || (is_operand && (rest.starts_with(':') || register.is_some()));
+        if !is_hardware && !after.starts_with('\\') {
+            let symbol = name.text.split('@').next().unwrap_or_default();
+            visit(at, Word::Name(symbol, Space::Symbol, Role::Use));
+        }
+    }
+}
+
+/// The labels, the head and what the line defines. Says whether that is the name after the head.
+pub fn leading<'a>(line: &Scanned<'_, 'a>, visit: &mut impl FnMut(usize, Word<'a>)) -> bool {
+    for label in line.labels() {
+        let (at, name) = (start_of(label.name), label.name.text);
+        match label.number {
+            Some(number) => visit(at, Word::Numeric(name.len(), number, Direction::Here)),
+            None => visit(at, Word::Name(name, Space::Symbol, Role::Label)),
+        }
+    }
+    let mut whole = |name: Option<Name<'a>>, space, role| {
+        let is_glued = |it: &Name| line.text.as_bytes().get(it.span.end as usize) == Some(&b'\\');
+        if let Some(name) = name.filter(|it| !is_glued(it)) {
+            visit(start_of(name), Word::Name(name.text, space, role));
+        }
+    };
+    whole(line.assigned(), Space::Symbol, Role::Definition);
+    whole(line.head(), Space::Macro, Role::Use);
+    let Some(head) = line.head().filter(|it| it.text.starts_with('.')) else {
+        return false;
+    };
+    let (space, role) = match &*head.text.to_ascii_lowercase() {
+        ".set" | ".equ" | ".equiv" => (Space::Symbol, Role::Definition),
+        ".comm" | ".lcomm" | ".amdgpu_lds" => (Space::Symbol, Role::Label),
+        ".macro" => (Space::Macro, Role::Definition),
+        ".purgem" => (Space::Macro, Role::Use),
+        _ => return false,
+    };
+    whole(line.subject(), space, role);
+    line.subject().is_some()
+}
+
+fn is_quoted(name: Name) -> bool {
+    name.span.range().len() > name.text.len()
+}
+
+fn start_of(name: Name) -> usize {
+    name.span.start as usize + usize::from(is_quoted(name))
+}
+
+/// The lexer cuts `10b` in two. Gives the count of digits too.
+fn numeric_use(before: &str, word: &str) -> Option<(usize, u64, Direction)> {
+    let direction = match word {
+        "b" => Direction::Backward,
+        "f" => Direction::Forward,
+        _ => return None,
+    };
+    let digits = &before[before
+        .trim_end_matches(|it: char| it.is_ascii_digit())
+        .len()..];
+    Some((digits.len(), digits.parse().ok()?, direction))
+}
+
+/// With its length: all of `v[4:7]`, but only the `v` of `v[acc]` and `v\n`.
+fn register(word: &str, after: &str) -> Option<(usize, RegisterKind)> {
+    let whole = (word.strip_suffix(".l").or(word.strip_suffix(".h"))).unwrap_or(word);
+    let prefix = whole.trim_end_matches(|it: char| it.is_ascii_digit());
+    let kind = match prefix {
+        "s" => RegisterKind::Scalar,
+        "v" => RegisterKind::Vector,
+        "a" | "acc" => RegisterKind::Accumulator,
+        "ttmp" => RegisterKind::Special,
+        _ => return Special::find(word).map(|_| (word.len(), RegisterKind::Special)),
+    };
+    if prefix != whole {
+        return Some((word.len(), kind));
+    }
+    let plain = after.strip_prefix('[').and_then(|inside| {
+        let rest = inside.trim_start_matches(|it: char| it.is_ascii_digit() || ": ".contains(it));
+        Some(after.len() - rest.strip_prefix(']')?.len())
+    });
+    let goes_on = after.starts_with('\\') || after.trim_start().starts_with('[');
+    (goes_on && prefix == word).then_some((word.len() + plain.unwrap_or(0), kind))
+}
