@@ -31,6 +31,18 @@ local function colour_at(row, column)
   return vim.fn.synIDattr(vim.fn.synIDtrans(vim.fn.hlID("@" .. captures[#captures].capture .. ".amdgpu_asm")), "name")
 end
 
+local function token_groups_at(row, column)
+  local marks
+  wait_for("semantic token", function()
+    vim.cmd("redraw!")
+    marks = vim.inspect_pos(0, row - 1, column).semantic_tokens
+    return #marks > 0
+  end)
+  return vim.tbl_map(function(mark)
+    return mark.opts.hl_group_link
+  end, marks)
+end
+
 for name, filetype in pairs({ ["x86.s"] = "asm", ["constants.asm"] = "asm", ["plain.c"] = "c" }) do
   vim.cmd.edit(name)
   expect(name, vim.bo.filetype, filetype)
@@ -43,6 +55,9 @@ expect("buffers with the server", vim.tbl_keys(client.attached_buffers), { vim.a
 expect("language id", client.get_language_id(0, vim.bo.filetype), "amdgpu-asm")
 assert(hover_window_text(4, 4):find("02000401"), "the hover lacks the instruction's word")
 expect("colours", { colour_at(4, 12), colour_at(4, 16) }, { "Identifier", "String" })
+local written, read = token_groups_at(4, 12), token_groups_at(4, 16)
+assert(vim.list_contains(written, "Identifier") and vim.list_contains(written, "GcnlsWritten"), vim.inspect(written))
+assert(vim.list_contains(read, "String") and not vim.list_contains(read, "GcnlsWritten"), vim.inspect(read))
 vim.api.nvim_win_set_cursor(0, { 5, 0 })
 vim.cmd.normal("gcc")
 expect("comment", vim.api.nvim_get_current_line(), "  ; s_branch start")
