@@ -112,7 +112,10 @@ fn a_kernel_from_an_included_file_has_a_lens_in_both() {
     let (target, rest) = KERNEL.split_once('\n').unwrap();
     let main = format!("{target}\n.include \"k.inc\"\n");
     let project = Project::new(&[("a.s", &main), ("k.inc", rest)]);
-    let mut client = Client::start(&project, json!({ "liveRegisters": true }));
+    let mut client = Client::start(
+        &project,
+        json!({ "liveRegisters": true, "computedRegisters": false }),
+    );
     client.open("a.s", &main);
     let (place, title) = lenses(&mut client, "a.s").remove(0);
     assert_eq!(place["start"]["line"], 1);
@@ -132,11 +135,13 @@ fn a_kernel_from_an_included_file_has_a_lens_in_both() {
 fn live_registers_are_shown_once_they_are_turned_on() {
     let project = Project::new(&[]);
     let capabilities = json!({ "workspace": { "inlayHint": { "refreshSupport": true } } });
-    let mut client = Client::start_with(&project, Value::Null, capabilities);
+    let options = json!({ "computedRegisters": false });
+    let mut client = Client::start_with(&project, options, capabilities);
     client.open("a.s", &KERNEL.replace('\n', "\r\n"));
     assert_eq!(hints(&mut client, "a.s", range((0, 0), (20, 0))), [""; 0]);
 
-    let settings = json!({ "settings": { "gcnls": { "liveRegisters": true } } });
+    let settings =
+        json!({ "settings": { "gcnls": { "liveRegisters": true, "computedRegisters": false } } });
     client.notify("workspace/didChangeConfiguration", settings);
     client.wait_for(|it| it["method"] == "workspace/inlayHint/refresh");
     assert_eq!(
