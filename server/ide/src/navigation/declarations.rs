@@ -34,12 +34,7 @@ pub fn declarations(text: &str) -> Vec<Declaration<'_>> {
                 found.push(Declaration { name, start, kind });
             }
         });
-        let is_function = match line.head().map(|it| it.text) {
-            Some(".type") => line.names().skip(1).any(|it| it.text == "function"),
-            Some(".amdhsa_kernel" | ".amdgpu_hsa_kernel") => true,
-            _ => false,
-        };
-        functions.extend(line.subject().filter(|_| is_function).map(|it| it.text));
+        functions.extend(words::declared_function(line));
         ControlFlow::Continue(())
     });
     for declaration in &mut found {

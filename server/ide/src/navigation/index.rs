@@ -55,6 +55,8 @@ pub struct Index {
     pub(crate) functions: HashSet<Box<str>>,
     /// Where the `.size` line of each symbol starts.
     pub(super) sizes: HashMap<Box<str>, usize>,
+    /// Where each descriptor and each metadata block starts.
+    pub(super) descriptions: Vec<usize>,
     /// In the order of their ends.
     pub(super) blocks: Vec<Block>,
     /// The macros' parameters that are also written with no backslash, where `.altmacro` may apply.
@@ -138,6 +140,10 @@ impl<'a> Builder<'a> {
         let index = &mut self.index;
         if head.starts_with('.') {
             index.source_lines.read(line, start);
+            (index.functions).extend(words::declared_function(line).map(Box::from));
+        }
+        if matches!(head, ".amdhsa_kernel" | ".amdgpu_metadata") {
+            index.descriptions.push(start);
         }
         match (head, line.subject()) {
             (".amdgpu_metadata", _) => return self.kernel_names(line.text, start),
@@ -220,7 +226,7 @@ impl<'a> Builder<'a> {
         index.labels = labels.map(Box::from).collect();
         let functions = program.labels().filter(|it| it.is_function);
         let functions = functions.map(|it| it.name).chain(self.kernels);
-        index.functions = functions.map(Box::from).collect();
+        index.functions.extend(functions.map(Box::from));
 
         self.names.retain(|it| known.contains(&(it.space, it.name)));
         (self.names).sort_by_key(|it| (it.start, it.space == Space::Symbol));

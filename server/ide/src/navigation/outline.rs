@@ -77,7 +77,12 @@ pub fn outline<'a>(index: &'a Index, file: &SourceFile) -> Vec<Entry<'a>> {
                     open.into_iter().for_each(|it| it.range.end = found.start);
                     let size = index.sizes.get(entry.name).copied();
                     let size = size.filter(|&it| it > entry.range.end && file.holds(it));
-                    entry.range.end = size.unwrap_or(file.range().end);
+                    let after = index
+                        .descriptions
+                        .partition_point(|&it| it < entry.range.end);
+                    let description = index.descriptions.get(after).copied();
+                    let end = size.or(description.filter(|&it| file.holds(it)));
+                    entry.range.end = end.unwrap_or(file.range().end);
                 }
                 entries.push(entry);
             }

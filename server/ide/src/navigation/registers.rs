@@ -12,7 +12,7 @@ use super::Mention;
 struct Cursor<'a> {
     code: Code<'a>,
     instruction: usize,
-    units: Units,
+    used: Use,
 }
 
 impl<'a> Cursor<'a> {
@@ -22,11 +22,11 @@ impl<'a> Cursor<'a> {
         let mut all = code.instructions.iter();
         let instruction = all.position(|it| std::ptr::eq(it.placed, placed))?;
         let mut uses = code.instructions[instruction].uses.iter();
-        let units = uses.find(|it| it.slot.is_some() && it.span == span)?.units;
+        let used = *uses.find(|it| it.slot.is_some() && it.span == span)?;
         Some(Cursor {
             code,
             instruction,
-            units,
+            used,
         })
     }
 }
@@ -64,7 +64,7 @@ pub fn mentions(program: &Program, offset: usize) -> Option<Vec<Mention>> {
     let Cursor {
         code,
         instruction,
-        units,
+        used: Use { units, .. },
     } = Cursor::at(program, offset)?;
     let function = code
         .functions
@@ -89,13 +89,18 @@ pub fn mentions(program: &Program, offset: usize) -> Option<Vec<Mention>> {
     Some(mentions)
 }
 
-/// The last write of each part of the register, on each path to the instruction.
+/// The last write of each part of the register, on each path to the instruction. An operand that
+/// is only written is its own definition.
 pub fn reaching_writes(program: &Program, offset: usize) -> Option<Vec<Range<usize>>> {
     let Cursor {
         code,
         instruction,
-        units,
+        used,
     } = Cursor::at(program, offset)?;
+    if !used.reads() {
+        return Some(Vec::from_iter(Some(typed(&code, instruction, &used))));
+    }
+    let units = used.units;
     let mask = |part: Units| -> u64 {
         let bits = part.shared(units).indices();
         bits.map(|it| 1 << (it - usize::from(units.start))).sum()

@@ -226,3 +226,18 @@ fn a_function_ends_at_its_size() {
     assert_eq!(&source[entries[0].range.clone()], "f:\nend:\n");
     assert_eq!(entries[1].name, "table");
 }
+
+#[test]
+fn a_function_without_a_size_ends_at_its_descriptor_even_in_an_arm_not_taken() {
+    let source = ".if 0\nk:\ns_endpgm\n.amdhsa_kernel k\n.end_amdhsa_kernel\n.endif\n";
+    let program = fixture::assemble("gfx942", source);
+    let index = Index::new(&program);
+    let entries = outline(&index, &program.files[0]);
+    assert_eq!(&source[entries[0].range.clone()], "k:\ns_endpgm\n");
+}
+
+#[test]
+fn a_write_is_its_own_definition() {
+    finds("v_mov_b32 v1, 0\nv_mov_b32 «$v1», 1", definitions);
+    finds("v_mov_b32 «v1», 0\nv_fmac_f32 $v1, v2, v3", definitions);
+}

@@ -93,6 +93,16 @@ pub fn leading<'a>(line: &Scanned<'_, 'a>, visit: &mut impl FnMut(usize, Word<'a
     line.subject().is_some()
 }
 
+/// The name that the line declares to be a function or a kernel.
+pub fn declared_function<'a>(line: &Scanned<'_, 'a>) -> Option<&'a str> {
+    let is_function = match line.head()?.text {
+        ".type" => (line.names().skip(1)).any(|it| matches!(it.text, "function" | "STT_FUNC")),
+        ".amdhsa_kernel" | ".amdgpu_hsa_kernel" => true,
+        _ => false,
+    };
+    line.subject().filter(|_| is_function).map(|it| it.text)
+}
+
 fn is_quoted(name: Name) -> bool {
     name.span.range().len() > name.text.len()
 }
