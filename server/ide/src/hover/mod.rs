@@ -4,19 +4,27 @@ mod c_macro;
 mod diagram;
 mod expansion;
 mod fields;
+pub mod glossary;
 mod instruction;
+mod number;
+mod offset;
 mod operand;
+#[cfg(test)]
+mod operand_tests;
+mod reading;
 mod roles;
 mod symbol;
+mod term;
 #[cfg(test)]
 mod tests;
+mod waits;
 
 use std::ops::Range;
 
 use gcnls_asm::program::{Inspection, Program};
-use gcnls_asm::{Assembled, Bound, match_partial};
+use gcnls_asm::{Assembled, Bound};
 use gcnls_isa::{Syntax, Target};
-use gcnls_syntax::{Instruction, Span, Statement};
+use gcnls_syntax::{Span, Statement};
 
 use crate::stand_in::{self, StandIn};
 use crate::{cursor, directive};
@@ -107,35 +115,35 @@ pub fn hover_on(
         return None;
     };
     let at = cursor::code_before(inspection, source, offset)?.len();
-    let touches = |span: Span| (span.start as usize..=span.end as usize).contains(&at);
     let encoded = Encoded::of(inspection, stand_ins);
     let target = cursor::targets_with(written.mnemonic.text, inspection).next();
     let target = target.unwrap_or(inspection.target);
 
     let (span, mut paragraphs) = match &encoded {
-        None if touches(written.mnemonic.span) => (
+        None if touches(written.mnemonic.span, at) => (
             written.mnemonic.span,
             instruction::usage(written.mnemonic.text, target)?,
         ),
-        None => {
-            let last = written.operands.iter().position(|it| touches(it.span))?;
-            let paragraphs = unassembled_operand(inspection, written, last, target, stand_ins)?;
-            (written.operands.get(last)?.span, paragraphs)
-        }
-        Some(encoded) if touches(written.mnemonic.span) => (
+        None => operand::describe_unassembled(inspection, written, at, target, stand_ins)?,
+        Some(encoded) if touches(written.mnemonic.span, at) => (
             written.mnemonic.span,
-            instruction::encoding(inspection, encoded),
+            on_mnemonic(inspection, encoded, stand_ins),
         ),
         Some(encoded) => {
             let Assembled { form, operands, .. } = encoded.assembled;
-            let bound = operands.iter().rev().find(|it| touches(it.span))?;
-            let paragraphs = match is_second_mnemonic(bound) {
-                true => instruction::encoding(inspection, encoded),
-                false => {
-                    operand::describe(inspection, form, bound, Some(encoded), target, stand_ins)
-                }
+            let bound = operands.iter().rfind(|it| touches(it.span, at))?;
+            let subject = operand::Subject {
+                form,
+                bound,
+                operands,
+                encoded: Some(encoded),
+                target,
+                at,
             };
-            (bound.span, paragraphs)
+            match is_second_mnemonic(bound) {
+                true => (bound.span, instruction::encoding(inspection, encoded)),
+                false => operand::describe(inspection, written, &subject, stand_ins),
+            }
         }
     };
     if inspection.assumed {
@@ -155,36 +163,28 @@ fn is_second_mnemonic(bound: &Bound) -> bool {
     matches!(bound.slot.syntax, Syntax::Word(word) if word == "::" || word.starts_with("v_dual_"))
 }
 
-/// On a line with an error, the operands before one tell which slot it stands in.
-fn unassembled_operand(
-    inspection: &Inspection,
-    written: &Instruction,
-    index: usize,
-    target: Target,
-    stand_ins: &[StandIn],
-) -> Option<Vec<String>> {
-    let first_match = |count: usize| {
-        let mut start = written.clone();
-        start.operands.truncate(count);
-        let partials = match_partial(inspection.line.text, &start, target, &inspection.symbols);
-        partials.into_iter().next()
-    };
-    if let Some(partial) = first_match(index + 1) {
-        let bound = partial.operands.last()?;
-        return Some(operand::describe(
-            inspection,
-            partial.form,
-            bound,
-            None,
-            target,
-            stand_ins,
-        ));
+fn touches(span: Span, at: usize) -> bool {
+    (span.start as usize..=span.end as usize).contains(&at)
+}
+
+/// The hover on a mnemonic, with what this very line waits for near its top.
+fn on_mnemonic(inspection: &Inspection, encoded: &Encoded, stand_ins: &[StandIn]) -> Vec<String> {
+    let mut paragraphs = instruction::encoding(inspection, encoded);
+    let Assembled { form, operands, .. } = encoded.assembled;
+    if !operands
+        .iter()
+        .any(|it| stand_in::is_chosen(stand_ins, it.span))
+    {
+        let target = inspection.target;
+        let delay = operands
+            .first()
+            .filter(|it| it.slot.syntax == Syntax::Delay);
+        let words =
+            waits::in_words(form, operands, target).or_else(|| reading::of(form, delay?, target));
+        let place = paragraphs.len().min(1);
+        paragraphs.splice(place..place, words);
     }
-    let partial = first_match(index)?;
-    let slot = partial.rest.iter().find(|slot| !slot.is_modifier())?;
-    let mut paragraphs = vec![operand::heading(partial.form, slot)];
-    paragraphs.extend(operand::choices(partial.form, slot, target));
-    Some(paragraphs)
+    paragraphs
 }
 
 /// With the wave size, where there is a choice.

@@ -1,46 +1,182 @@
 //! The hover on an operand or a modifier.
 
 use gcnls_asm::program::Inspection;
-use gcnls_asm::{Bound, Content, Encoding, describe, syntax};
+use gcnls_asm::{Bound, Content, Encoding, describe, find_mnemonic, match_partial, syntax};
 use gcnls_isa::{
     Accepts, Access, Bank, Feature, Form, Implicit, Mnemonic, Role, Slot, SourceModifiers, Special,
     Syntax, Target, Trait,
 };
+use gcnls_syntax::{Instruction, Span};
 
 use super::fields::LITERAL;
-use super::{Encoded, instruction, roles};
+use super::term::{self, Written};
+use super::{Encoded, glossary, instruction, number, offset, reading, roles, touches, waits};
 use crate::markdown::code;
 use crate::stand_in::{self, StandIn};
 
 /// Completion lists them all.
 const MAX_NAMES: usize = 12;
 
-pub fn describe(
-    inspection: &Inspection,
-    form: &Form,
-    bound: &Bound,
-    encoded: Option<&Encoded>,
-    target: Target,
-    stand_ins: &[StandIn],
-) -> Vec<String> {
-    let mut paragraphs = vec![heading(form, bound.slot)];
-    let branch = encoded.and_then(|encoded| instruction::branch(inspection, encoded, bound));
-    let content = branch.or_else(|| content(bound.span.of(inspection.line.text), bound));
-    let place = encoded.and_then(|encoded| place(encoded, bound));
-    let facts: Vec<_> = [content, place].into_iter().flatten().collect();
-    if !facts.is_empty() && !stand_in::is_chosen(stand_ins, bound.span) {
-        paragraphs.push(facts.join(" "));
-    }
-    paragraphs.extend(choices(form, bound.slot, target));
-    paragraphs
+/// The operand at a place in the line, and the slot that took it.
+pub struct Subject<'a> {
+    pub form: &'static Form,
+    pub bound: &'a Bound,
+    /// All that the form has taken.
+    pub operands: &'a [Bound],
+    pub encoded: Option<&'a Encoded<'a>>,
+    pub target: Target,
+    pub at: usize,
 }
 
-pub fn heading(form: &Form, slot: &Slot) -> String {
+/// The text that is described, which may be one word of the operand, and the description.
+pub fn describe(
+    inspection: &Inspection,
+    written: &Instruction,
+    subject: &Subject,
+    stand_ins: &[StandIn],
+) -> (Span, Vec<String>) {
+    let Subject {
+        form,
+        bound,
+        encoded,
+        target,
+        at,
+        ..
+    } = *subject;
+    let (line, slot) = (inspection.line.text, bound.slot);
+    let operand = written.operands.iter().rfind(|it| touches(it.span, at));
+    let term = operand.and_then(|operand| {
+        Written {
+            line,
+            operand,
+            form,
+            slot,
+            target,
+        }
+        .term_at(at)
+    });
+    let (span, mut paragraphs) = match term {
+        Some(mut term) => {
+            term.paragraphs
+                .extend((!term.replaces_heading).then(|| heading(form, slot)));
+            (term.span, term.paragraphs)
+        }
+        None if slot.role == Role::Offset && slot.class().is_none() => (
+            bound.span,
+            glossary::modifier(slot.name, form, slot, target).paragraphs(slot.name),
+        ),
+        None => (bound.span, vec![heading(form, slot)]),
+    };
+    let is_known = !stand_in::is_chosen(stand_ins, bound.span);
+    if is_known {
+        let wait =
+            waits::in_words(form, subject.operands, target).filter(|_| slot.role == Role::Simm16);
+        let meaning = wait.or_else(|| reading::of(form, bound, target));
+        // A name that has just been explained is not explained again.
+        let summary = paragraphs
+            .first()
+            .and_then(|it| Some(it.split_once("**: ")?.1));
+        let meaning = meaning.map(|text| match summary {
+            Some(summary) => text.replace(&format!(": {summary}."), "."),
+            None => text,
+        });
+        let meaning = meaning.or_else(|| number::spellings(bound));
+        let place = if slot.class().is_some() {
+            paragraphs.len()
+        } else {
+            1
+        };
+        paragraphs.splice(place..place, meaning);
+    }
+    let range = offset::range(inspection, bound, target);
+    let has_range = range.is_some();
+    paragraphs.extend(range);
+    let branch = encoded.and_then(|encoded| instruction::branch(inspection, encoded, bound));
+    let content = branch.or_else(|| content(bound.span.of(line), bound));
+    let place = encoded.and_then(|encoded| place(encoded, bound));
+    let facts: Vec<_> = [content, place].into_iter().flatten().collect();
+    if !facts.is_empty() && is_known {
+        paragraphs.push(facts.join(" "));
+    }
+    if !has_range {
+        paragraphs.extend(choices(form, slot, target));
+    }
+    (span, paragraphs)
+}
+
+/// On a line with an error, the operands before one tell which slot it stands in. Failing that, a
+/// keyword or a register's name speaks for itself.
+pub fn describe_unassembled(
+    inspection: &Inspection,
+    written: &Instruction,
+    at: usize,
+    target: Target,
+    stand_ins: &[StandIn],
+) -> Option<(Span, Vec<String>)> {
+    let line = inspection.line.text;
+    let index = written
+        .operands
+        .iter()
+        .position(|it| touches(it.span, at))?;
+    let operand = written.operands.get(index)?;
+    let first_match = |count: usize| {
+        let mut start = written.clone();
+        start.operands.truncate(count);
+        match_partial(line, &start, target, &inspection.symbols)
+            .into_iter()
+            .next()
+    };
+    if let Some(partial) = first_match(index + 1) {
+        let subject = Subject {
+            form: partial.form,
+            bound: partial.operands.iter().rfind(|it| touches(it.span, at))?,
+            operands: &partial.operands,
+            encoded: None,
+            target,
+            at,
+        };
+        return Some(describe(inspection, written, &subject, stand_ins));
+    }
+
+    let mut forms = find_mnemonic(written.mnemonic.text, target)
+        .0?
+        .forms_on(target);
+    let mut slots = forms.clone().flat_map(|form| {
+        let slots = form.slots.iter().filter(|slot| slot.class().is_none());
+        slots.map(move |slot| Written {
+            line,
+            operand,
+            form,
+            slot,
+            target,
+        })
+    });
+    if let Some(claimed) = slots.find(Written::is_claimed) {
+        let mut term = claimed.term_at(at)?;
+        term.paragraphs
+            .extend(choices(claimed.form, claimed.slot, target));
+        return Some((term.span, term.paragraphs));
+    }
+    let named = term::source_meaning(operand, line, forms.next()?, target);
+    let mut paragraphs = named
+        .map(|(name, it)| it.paragraphs(&name))
+        .unwrap_or_default();
+    if let Some(partial) = first_match(index)
+        && let Some(slot) = partial.rest.iter().find(|slot| !slot.is_modifier())
+    {
+        paragraphs.push(heading(partial.form, slot));
+        paragraphs.extend(choices(partial.form, slot, target));
+    }
+    (!paragraphs.is_empty()).then_some((operand.span, paragraphs))
+}
+
+fn heading(form: &Form, slot: &Slot) -> String {
     // A spelled-out `vcc` has no field, and the tables count it as implicit.
     let is_result = slot.role == Role::Sdst && slot.field.runs().is_empty();
     let access = match slot.access {
         _ if slot.class().is_none() => "",
         _ if is_result && form.writes(Implicit::Vcc) => " · written",
+        _ if is_relative_destination(form, slot) => " · written",
         Access::Reads => " · read",
         Access::Writes => " · written",
         Access::Updates => " · read and written",
@@ -57,6 +193,19 @@ pub fn heading(form: &Form, slot: &Slot) -> String {
         slot.name,
         roles::purpose(form, slot)
     )
+}
+
+/// The tables count the base of an indexed destination as read, since it may not be the register
+/// that is written.
+fn is_relative_destination(form: &Form, slot: &Slot) -> bool {
+    let is_relative = ["_movreld", "_movrelsd"]
+        .iter()
+        .any(|it| form.mnemonic.contains(it));
+    is_relative
+        && form
+            .slots
+            .first()
+            .is_some_and(|first| first.role == slot.role)
 }
 
 fn content(text: &str, bound: &Bound) -> Option<String> {
@@ -117,7 +266,7 @@ fn place(encoded: &Encoded, bound: &Bound) -> Option<String> {
 }
 
 /// What may stand in a slot.
-pub fn choices(form: &Form, slot: &Slot, target: Target) -> Vec<String> {
+fn choices(form: &Form, slot: &Slot, target: Target) -> Vec<String> {
     let Some(class) = slot.class() else {
         return other_choices(form, slot, target);
     };

@@ -2,6 +2,8 @@
 
 use gcnls_isa::{Access, Form, Role, Slot, Syntax, Trait};
 
+pub const SECOND_HALF: &str = "the second instruction of the pair";
+
 pub fn purpose(form: &Form, slot: &Slot) -> &'static str {
     match slot.syntax {
         Syntax::Word(word) => of_word(word),
@@ -29,6 +31,13 @@ fn repurposed(form: &Form, slot: &Slot) -> Option<&'static str> {
         Role::Src0 if form.mnemonic.starts_with("s_movreld") => {
             "the base of the destination: the register M0 places after it is written"
         }
+        Role::Src1 if named("s_movreld") => "the source",
+        Role::Vdst if named("v_movreld") || named("v_movrelsd") => {
+            "the base of the destination: the index in M0 is added to its number"
+        }
+        Role::Src0 if named("_movrels") => {
+            "the base of the source: the index in M0 is added to its number"
+        }
         Role::Addr if named("ds_swizzle") => "the value that the lanes exchange",
         Role::OpSel if named("permlane16_b32") || named("permlanex16_b32") => {
             "first whether inactive lanes may be read, then `bound_ctrl`"
@@ -51,7 +60,7 @@ fn of_word(word: &str) -> &'static str {
         "done" => "this is the last export of its kind",
         "row_en" => "M0 gives the row to export",
         "[" | "]" => "a list of address registers, which need not be adjacent",
-        _ => "the second instruction of the pair",
+        _ => SECOND_HALF,
     }
 }
 
