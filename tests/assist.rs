@@ -89,7 +89,7 @@ fn completion_follows_the_files_processor() {
     let mut client = Client::start(&project, json!({}));
     assert_eq!(
         client.capabilities["completionProvider"]["triggerCharacters"],
-        json!([":", "(", "[", ".", "_", "%", "$", "\""])
+        json!([":", "(", "[", ".", "\\", "_", "%", "$", "\""])
     );
     client.open(
         "k.s",

@@ -4,8 +4,8 @@ use gcnls_ide::inline::HostFile;
 use gcnls_ide::{Item, ItemKind};
 use tower_lsp_server::ls_types::{
     CompletionItem, CompletionItemKind, CompletionItemLabelDetails, CompletionList, Documentation,
-    Hover, HoverContents, InsertTextFormat, Location, MarkupContent, MarkupKind, Position, Range,
-    TextDocumentClientCapabilities, TextEdit,
+    Hover, HoverContents, InsertTextFormat, InsertTextMode, Location, MarkupContent, MarkupKind,
+    Position, Range, TextDocumentClientCapabilities, TextEdit,
 };
 
 use super::snapshot::Snapshot;
@@ -92,6 +92,7 @@ fn item(item: Item, rank: usize, range: Range, support: ItemSupport) -> Completi
         ItemKind::Modifier => CompletionItemKind::PROPERTY,
         ItemKind::Value => CompletionItemKind::ENUM_MEMBER,
         ItemKind::Symbol => CompletionItemKind::CONSTANT,
+        ItemKind::Snippet => CompletionItemKind::SNIPPET,
     };
     let snippet = item.snippet.filter(|_| support.snippets);
     let detail = Some(item.detail).filter(|detail| !detail.is_empty());
@@ -115,6 +116,9 @@ fn item(item: Item, rank: usize, range: Range, support: ItemSupport) -> Completi
             detail: None,
             description: Some(text),
         }),
+        filter_text: item.filter,
+        // An editor that indents with tabs would put them into the metadata, where YAML forbids them.
+        insert_text_mode: (item.kind == ItemKind::Snippet).then_some(InsertTextMode::AS_IS),
         sort_text: Some(format!("{rank:04}")),
         insert_text_format: snippet.is_some().then_some(InsertTextFormat::SNIPPET),
         text_edit: Some(TextEdit::new(range, snippet.unwrap_or(item.text)).into()),

@@ -1,15 +1,17 @@
 //! What a slot could hold, before the assembler has judged it.
 
-use gcnls_asm::program::{Inspection, SymbolKind};
+use gcnls_asm::program::Inspection;
 use gcnls_asm::{describe, syntax};
 use gcnls_isa::{Accepts, Bank, Form, Group, Half, Register, Role, Slot, Special, Syntax, Target};
 
 use super::sample::Template;
-use super::{Item, ItemKind, is_name_character, resembles};
+use super::symbols::{self, Wanted};
+use super::{Item, ItemKind, is_name_character};
+use crate::hover::glossary;
+use crate::reference;
 
 /// Enough first registers that, aligned to four, they still fill the list.
 const MAX_STARTS: usize = 32;
-const MAX_SYMBOLS: usize = 64;
 
 pub struct Candidate {
     pub item: Item,
@@ -17,12 +19,18 @@ pub struct Candidate {
     pub continuations: &'static [&'static str],
 }
 
-impl Candidate {
-    fn plain(label: &str, kind: ItemKind, detail: &str) -> Candidate {
+impl From<Item> for Candidate {
+    fn from(item: Item) -> Candidate {
         Candidate {
-            item: Item::plain(label, kind, detail),
+            item,
             continuations: &[],
         }
+    }
+}
+
+impl Candidate {
+    fn plain(label: &str, kind: ItemKind, detail: &str) -> Candidate {
+        Item::plain(label, kind, detail).into()
     }
 
     /// From an example such as `offset:0`, whose label is `offset`.
@@ -176,40 +184,65 @@ pub fn values(slot: &Slot, target: Target) -> Vec<Candidate> {
     named.chain(swizzle).collect()
 }
 
-/// Labels for a branch; elsewhere, once their name is begun, symbols that are numbers.
-pub fn symbols(inspection: &Inspection, slot: &Slot, lead: &str, typed: &str) -> Vec<Candidate> {
-    let is_branch = slot.syntax == Syntax::Branch;
-    let is_misplaced = slot.is_modifier() && lead.is_empty();
-    if !is_branch && (is_misplaced || !typed.starts_with(|it: char| !it.is_ascii_digit())) {
-        return Vec::new();
+/// Labels for a branch, and elsewhere symbols. Labels join those once a name is begun.
+pub fn symbols(inspection: &Inspection, is_branch: bool, typed: &str) -> Vec<Item> {
+    if is_branch {
+        let mut items = symbols::nearby_labels(inspection, typed);
+        items.extend(symbols::named(inspection, typed, Wanted::Labels));
+        return items;
     }
-    let fitting = inspection.symbols.symbols().filter(|symbol| {
-        let is_wanted = match is_branch {
-            true => matches!(symbol.kind, SymbolKind::Label(_)) && resembles(typed, symbol.name),
-            false => {
-                matches!(symbol.kind, SymbolKind::Variable(Some(_)))
-                    && symbol.name.starts_with(typed)
-            }
+    let wanted = if typed.is_empty() {
+        Wanted::Numbers
+    } else {
+        Wanted::Any
+    };
+    let mut items = symbols::in_expression(inspection, typed, wanted);
+    items.retain(|item| symbols::is_close(typed, item));
+    items
+}
+
+/// After `v[`, a whole range for each symbol: `v[base:base+3]`.
+pub fn computed_registers(accepts: &Accepts, typed: &str, numbers: &[Item]) -> Vec<Candidate> {
+    let banks = [Bank::Vgpr, Bank::Agpr, Bank::Sgpr].into_iter();
+    let mut banks = banks.filter(|it| typed.strip_suffix('[') == Some(it.prefix()));
+    let Some(count) = banks.find_map(|bank| accepts.width(bank)) else {
+        return Vec::new();
+    };
+    let ranges = numbers.iter().map(|symbol| {
+        let name = &symbol.label;
+        let text = match count {
+            1 => format!("{typed}{name}]"),
+            _ => format!("{typed}{name}:{name}+{}]", count - 1),
         };
-        is_wanted && symbol.name.chars().all(is_name_character)
+        Candidate::from(Item {
+            filter: Some(text.clone()),
+            text,
+            ..symbol.clone()
+        })
     });
-    let mut fitting: Vec<_> = fitting.collect();
-    let here = inspection
-        .written(inspection.offset..inspection.offset)
-        .start;
-    fitting.sort_by_cached_key(|symbol| {
-        let written = symbol
-            .definition
-            .map(|(origin, span)| inspection.program().written(origin, span));
-        let distance = written.map(|it| it.start.abs_diff(here));
-        (distance.unwrap_or(usize::MAX), symbol.name)
-    });
-    let nearest = fitting.into_iter().take(MAX_SYMBOLS).map(|symbol| {
-        let detail = match symbol.kind {
-            SymbolKind::Variable(Some(value)) => format!("= {value}"),
-            _ => "a label".to_owned(),
-        };
-        Candidate::plain(symbol.name, ItemKind::Symbol, &detail)
-    });
-    nearest.collect()
+    ranges.collect()
+}
+
+/// What the hover would say of an item.
+pub fn documentation(
+    item: &Item,
+    is_opener: bool,
+    form: &Form,
+    slot: &Slot,
+    target: Target,
+) -> Option<String> {
+    let name = item.label.as_str();
+    let meaning = match item.kind {
+        ItemKind::SpecialRegister => {
+            glossary::register(Register::Special(Special::find(name)?), form, target)
+        }
+        ItemKind::Modifier | ItemKind::Value if is_opener => {
+            glossary::opener(name, form, slot, target)
+        }
+        ItemKind::Modifier => glossary::call(name, form, target),
+        ItemKind::Value => glossary::value(name, form, target),
+        ItemKind::Instruction => return reference::summary(name, target),
+        _ => None,
+    };
+    Some(meaning?.paragraphs(name).join("\n\n"))
 }

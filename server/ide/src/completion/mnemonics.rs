@@ -9,22 +9,40 @@ use gcnls_asm::{Finding, Symbols, Value, describe};
 use gcnls_isa::{Bank, Form, Mnemonic, Role, Slot, Suffix, Syntax, Target};
 use gcnls_syntax::{Expr, ExprKind};
 
+use super::popularity::Popularity;
+use super::rank::{Fit, fit};
 use super::sample::{self, Template};
 use super::{Item, ItemKind, resembles};
-use crate::cursor;
+use crate::{cursor, reference};
 
-/// With `bare`, the line has its operands already.
-pub fn items(inspection: &Inspection, typed: &str, bare: bool) -> Vec<Item> {
-    let mut items = Vec::new();
-    for mnemonic in Mnemonic::all() {
+/// The `most` likeliest. With `bare`, the line has its operands already.
+pub fn items(inspection: &Inspection, typed: &str, bare: bool, most: usize) -> Vec<Item> {
+    // Suffixes would triple the list, so they appear once one is begun.
+    let begins_suffix = |name: &str| {
+        let stem = typed.get(..=name.len()).and_then(|it| it.strip_suffix('_'));
+        stem.is_some_and(|stem| stem.eq_ignore_ascii_case(name))
+    };
+    let popularity = Popularity::around(inspection);
+    let fitting = Mnemonic::all().iter().filter_map(|mnemonic| {
         let name = mnemonic.name();
-        // Suffixes would triple the list, so they appear once one is begun.
-        let begins_suffix = typed.get(..=name.len()).is_some_and(|start| {
-            start
-                .strip_suffix('_')
-                .is_some_and(|stem| stem.eq_ignore_ascii_case(name))
-        });
-        if !begins_suffix && !resembles(typed, name) {
+        let fit = if begins_suffix(name) {
+            Fit::Start
+        } else {
+            fit(typed, name)?
+        };
+        Some(((fit, popularity.rank(name), name.len(), name), mnemonic))
+    });
+    let mut ranked: Vec<_> = fitting.collect();
+    ranked.sort_unstable_by_key(|(rank, _)| *rank);
+
+    let mut items = Vec::new();
+    for (_, mnemonic) in ranked {
+        if items.len() >= most {
+            break;
+        }
+        let name = mnemonic.name();
+        // This is known without reading the mnemonic's forms.
+        if !inspection.assumed && !mnemonic.processors().contains(inspection.target.processor) {
             continue;
         }
         let is_itself = |target: &Target| {
@@ -34,7 +52,7 @@ pub fn items(inspection: &Inspection, typed: &str, bare: bool) -> Vec<Item> {
             continue;
         };
         let mut suffixes = vec![None];
-        if begins_suffix {
+        if begins_suffix(name) {
             suffixes.clear();
             for form in mnemonic
                 .forms_on(target)
@@ -47,6 +65,9 @@ pub fn items(inspection: &Inspection, typed: &str, bare: bool) -> Vec<Item> {
         }
         for suffix in suffixes {
             let label = format!("{name}{}", suffix.map_or("", Suffix::text));
+            if !resembles(typed, &label) {
+                continue;
+            }
             let Some((form, template)) = example(mnemonic, suffix, target) else {
                 continue;
             };
@@ -61,19 +82,19 @@ pub fn items(inspection: &Inspection, typed: &str, bare: bool) -> Vec<Item> {
                 }
             };
             items.push(Item {
+                documentation: reference::summary(name, target),
                 snippet: (!bare && template.plain != label).then_some(template.snippet),
                 ..Item::plain(&label, ItemKind::Instruction, &detail)
             });
         }
     }
-    items.retain(|item| resembles(typed, &item.label));
     items
 }
 
 type Example = Option<(&'static Form, Template)>;
 
-/// A line with this mnemonic that assembles. Searches are remembered, since one reply may need a
-/// thousand.
+/// A line with this mnemonic that assembles. Searches are remembered, since each keystroke asks
+/// again.
 fn example(mnemonic: &'static Mnemonic, suffix: Option<Suffix>, target: Target) -> Example {
     type Key = (&'static str, &'static str, Target);
     static KNOWN: LazyLock<Mutex<HashMap<Key, Example>>> = LazyLock::new(Mutex::default);

@@ -1,9 +1,17 @@
 //! What may be written at the cursor.
 
+mod arguments;
 mod candidates;
+mod kernel;
 mod mnemonics;
+#[cfg(test)]
+mod name_tests;
 mod operands;
+mod parameters;
+mod popularity;
+mod rank;
 mod sample;
+mod symbols;
 #[cfg(test)]
 mod tests;
 
@@ -14,15 +22,18 @@ use gcnls_asm::program::{Inspection, Program};
 
 use crate::cursor::{self, is_name_character, without_labels};
 use crate::directive;
+pub(crate) use rank::{fit, resembles};
 
 /// A space or comma is not among them: the list would open at the end of every line, and take the
 /// next Enter.
 ///
 /// The last four open it within a string, where editors do not ask as the user types.
-pub const TRIGGER_CHARACTERS: [char; 8] = [':', '(', '[', '.', '_', '%', '$', '"'];
+pub const TRIGGER_CHARACTERS: [char; 9] = [':', '(', '[', '.', '\\', '_', '%', '$', '"'];
 
 /// Every candidate is tried on a copy of the statement, so a longer one gets none.
 const MAX_STATEMENT_BYTES: usize = 1024;
+/// Finding operands for a mnemonic takes far longer than ranking it. Typing brings others.
+const MAX_MNEMONICS: usize = 32;
 
 #[derive(Debug, Default)]
 pub struct Completions {
@@ -45,6 +56,8 @@ pub struct Item {
     /// What to insert if the editor has no snippets, or the item none.
     pub text: String,
     pub snippet: Option<String>,
+    /// What the editor should match the replaced text against, if not the label.
+    pub filter: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -58,6 +71,8 @@ pub enum ItemKind {
     /// A name within an operand, such as `HW_REG_MODE`.
     Value,
     Symbol,
+    /// Several lines, which are laid out already.
+    Snippet,
 }
 
 impl Item {
@@ -69,11 +84,15 @@ impl Item {
             documentation: None,
             text: label.to_owned(),
             snippet: None,
+            filter: None,
         }
     }
 }
 
 pub fn complete(program: &Program, offset: usize) -> Option<Completions> {
+    if let Some(found) = parameters::complete(program, offset) {
+        return Some(found);
+    }
     let inspection = program.inspect(offset)?;
     let found = complete_on(&inspection, inspection.source, inspection.offset)?;
     let range = match found.range.is_empty() {
@@ -97,17 +116,22 @@ pub fn complete_on(inspection: &Inspection, source: &str, offset: usize) -> Opti
     if ends_label || statement.len() > MAX_STATEMENT_BYTES {
         return None;
     }
-    let (typed, items, is_partial) = if statement.chars().all(is_name_character) {
+    let (typed, items) = if statement.chars().all(is_name_character) {
         let after = source.get(offset..)?.trim_start_matches([' ', '\t']);
         let bare = !after.is_empty() && !after.starts_with(['\r', '\n', ';', '/']);
-        let mut items = macros(inspection, statement);
-        items.extend(mnemonics::items(inspection, statement, bare));
-        // Near the end of a name, the next letter may begin a suffix.
-        let is_partial = items.len() < 100;
-        (statement.len(), items, is_partial)
+        let mut items = if bare {
+            Vec::new()
+        } else {
+            kernel::items(inspection, statement)
+        };
+        items.extend(macros(inspection, statement));
+        items.extend(mnemonics::items(inspection, statement, bare, MAX_MNEMONICS));
+        items.sort_by_key(|item| fit(statement, &item.label));
+        (statement.len(), items)
     } else {
-        let (typed, items) = operands::items(inspection, statement)?;
-        (typed, items, true)
+        arguments::items(inspection, statement)
+            .or_else(|| operands::items(inspection, statement))
+            .or_else(|| arguments::in_unread_operand(inspection, statement))?
     };
     // An editor that closes brackets has put the `]` of `v[` after the cursor already.
     let (start, after) = (offset - typed, source.get(offset..)?);
@@ -120,7 +144,7 @@ pub fn complete_on(inspection: &Inspection, source: &str, offset: usize) -> Opti
     Some(Completions {
         range: start..end,
         items,
-        is_partial,
+        is_partial: true,
     })
 }
 
@@ -131,20 +155,4 @@ fn macros(inspection: &Inspection, typed: &str) -> Vec<Item> {
         .filter(|it| resembles(typed, &it.name) && seen.insert(&it.name));
     let items = fitting.map(|it| Item::plain(&it.name, ItemKind::Macro, &it.usage()));
     items.collect()
-}
-
-/// Whether the letters typed are in the name, in order. The editor ranks what is left.
-pub(crate) fn resembles(typed: &str, name: &str) -> bool {
-    // A family such as `v_` is meant as it stands.
-    if let Some(family) = typed.get(..2).filter(|start| start.ends_with('_'))
-        && !name
-            .get(..2)
-            .is_some_and(|start| start.eq_ignore_ascii_case(family))
-    {
-        return false;
-    }
-    let mut letters = name.bytes();
-    typed
-        .bytes()
-        .all(|wanted| letters.any(|letter| letter.eq_ignore_ascii_case(&wanted)))
 }

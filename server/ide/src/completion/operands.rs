@@ -11,12 +11,14 @@ use gcnls_isa::{Format, Role, Slot, Syntax, Target};
 use gcnls_syntax::parse_instruction;
 
 use super::candidates::{self, Candidate};
+use super::rank::fit;
 use super::sample::{self, Template};
 use super::{Item, ItemKind, is_name_character, resembles};
 use crate::cursor;
 
-/// How many registers of one bank and width, or symbols, are offered. Typing brings others.
+/// How many registers of one bank and width are offered. Typing brings others.
 const MAX_ALIKE: usize = 8;
+const MAX_SYMBOLS: usize = 32;
 /// After so many lines with a candidate have failed, it is given up.
 const MAX_TRIALS: usize = 48;
 
@@ -137,6 +139,7 @@ pub fn items(inspection: &Inspection, statement: &str) -> Option<(usize, Vec<Ite
         cut: &cut,
         items: Vec::new(),
         trials: HashMap::new(),
+        symbols: None,
     };
     for partial in &partials {
         for (slot, rest) in next_slots(partial) {
@@ -144,7 +147,14 @@ pub fn items(inspection: &Inspection, statement: &str) -> Option<(usize, Vec<Ite
         }
     }
     let mut items = search.items;
-    items.sort_by_key(|item| (item.label != cut.typed, item.kind));
+    // A file that has names for its registers means to use them.
+    items.sort_by_key(|item| {
+        (
+            item.filter.is_none(),
+            fit(cut.typed, &item.label),
+            item.kind,
+        )
+    });
     Some((cut.typed.len(), items))
 }
 
@@ -155,6 +165,8 @@ struct Search<'a> {
     items: Vec<Item>,
     /// How often each text has been tried.
     trials: HashMap<String, usize>,
+    /// They are looked up once, however many slots could take them.
+    symbols: Option<Vec<Item>>,
 }
 
 impl Search<'_> {
@@ -168,26 +180,17 @@ impl Search<'_> {
             None if cut.lead.is_empty() => candidates::openers(form, slot, cut.before, target),
             None => candidates::values(slot, target),
         };
-        found.extend(candidates::symbols(
-            self.inspection,
-            slot,
-            cut.lead,
-            cut.typed,
-        ));
+        found.extend(self.symbols(slot));
         for mut candidate in found {
             let item = &candidate.item;
-            let is_many = matches!(item.kind, ItemKind::Register | ItemKind::Symbol);
-            let most = if slot.syntax == Syntax::Branch {
-                8 * MAX_ALIKE
-            } else {
-                MAX_ALIKE
+            let is_full = |most: usize, is_alike: &dyn Fn(&Item) -> bool| {
+                let same_kind = self.items.iter().filter(|other| other.kind == item.kind);
+                same_kind.filter(|other| is_alike(other)).count() >= most
             };
-            let alike = self
-                .items
-                .iter()
-                .filter(|other| other.kind == item.kind && other.detail == item.detail);
-            if !resembles(cut.typed, &item.label)
-                || is_many && alike.count() >= most
+            if !resembles(cut.typed, item.filter.as_ref().unwrap_or(&item.label))
+                || item.kind == ItemKind::Register
+                    && is_full(MAX_ALIKE, &|it| it.detail == item.detail)
+                || item.kind == ItemKind::Symbol && is_full(MAX_SYMBOLS, &|_| true)
                 || self.items.iter().any(|other| other.label == item.label)
             {
                 continue;
@@ -197,8 +200,32 @@ impl Search<'_> {
                     candidate.item.kind = ItemKind::Instruction;
                     candidate.item.snippet = Some(ending.snippet);
                 }
+                let item = &mut candidate.item;
+                item.documentation =
+                    candidates::documentation(item, cut.lead.is_empty(), form, slot, target);
                 self.items.push(candidate.item);
             }
+        }
+    }
+
+    fn symbols(&mut self, slot: &Slot) -> Vec<Candidate> {
+        let Cut { lead, typed, .. } = *self.cut;
+        let is_misplaced =
+            matches!(slot.syntax, Syntax::Word(_)) || slot.is_modifier() && lead.is_empty();
+        let opens_range = typed.ends_with('[');
+        if is_misplaced || typed.contains('[') && !opens_range {
+            return Vec::new();
+        }
+        let begun = if opens_range { "" } else { typed };
+        let look_up = || candidates::symbols(self.inspection, slot.syntax == Syntax::Branch, begun);
+        let symbols = self.symbols.get_or_insert_with(look_up);
+        match slot.class() {
+            Some(class) if opens_range => {
+                candidates::computed_registers(class.on(self.target), typed, symbols)
+            }
+            _ if opens_range => Vec::new(),
+            Some(class) if !class.on(self.target).takes_constants() => Vec::new(),
+            _ => symbols.iter().cloned().map(Candidate::from).collect(),
         }
     }
 

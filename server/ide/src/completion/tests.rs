@@ -3,12 +3,12 @@ use gcnls_isa::Mnemonic;
 use super::*;
 use crate::fixture;
 
-fn items(target: &str, marked: &str) -> Vec<Item> {
+pub(super) fn items(target: &str, marked: &str) -> Vec<Item> {
     let (program, _, offset) = fixture::at_cursor(target, marked);
     complete(&program, offset).unwrap_or_default().items
 }
 
-fn labels(target: &str, marked: &str) -> Vec<String> {
+pub(super) fn labels(target: &str, marked: &str) -> Vec<String> {
     items(target, marked)
         .into_iter()
         .map(|item| item.label)
@@ -27,7 +27,7 @@ fn faults(target: &str, marked: &str, expected: &str) -> Option<String> {
 }
 
 #[track_caller]
-fn check(cases: &[(&str, &str, &str)]) {
+pub(super) fn check(cases: &[(&str, &str, &str)]) {
     let cases = cases.iter();
     let faults: Vec<_> = cases
         .filter_map(|(target, marked, expected)| faults(target, marked, expected))
@@ -36,7 +36,7 @@ fn check(cases: &[(&str, &str, &str)]) {
 }
 
 /// The snippet with each placeholder left as it is.
-fn expanded(item: &Item) -> String {
+pub(super) fn expanded(item: &Item) -> String {
     let mut pieces = item.snippet.as_ref().unwrap_or(&item.text).split("${");
     let start = pieces.next().unwrap().to_owned();
     pieces.fold(start, |text, piece| {
@@ -59,7 +59,8 @@ fn every_mnemonic_is_offered_with_a_snippet_that_assembles() {
         "gfx1200 +real-true16",
         "gfx1250",
     ] {
-        let (target, items) = (fixture::target(name), items(name, "$"));
+        let (target, empty) = (fixture::target(name), fixture::assemble(name, ""));
+        let items = mnemonics::items(&empty.inspect(0).unwrap(), "", false, usize::MAX);
         let own = Mnemonic::all().iter().filter(|mnemonic| {
             let meaning = Mnemonic::resolve(mnemonic.name(), target.processor).unwrap();
             meaning.name() == mnemonic.name() && mnemonic.forms_on(target).next().is_some()
@@ -83,11 +84,9 @@ fn every_mnemonic_is_offered_with_a_snippet_that_assembles() {
 #[test]
 fn mnemonics_follow_the_target() {
     check(&[
-        (
-            "gfx942",
-            "v_$",
-            "v_add_f32 v_mfma_f32_16x16x4_f32 !v_dual_mov_b32 !v_add_f32_e64",
-        ),
+        ("gfx942", "v_$", "v_add_f32 !v_add_nc_u32 !v_add_f32_e64"),
+        ("gfx942", "v_mfma_f32_16$", "v_mfma_f32_16x16x4_f32"),
+        ("gfx942", "v_dual$", "!v_dual_mov_b32"),
         ("gfx1100", "loop: V_DU$", "v_dual_mov_b32 !v_add_f32"),
         ("gfx1100 +wavefrontsize64", "v_du$", "!v_dual_mov_b32"),
         (
@@ -95,7 +94,8 @@ fn mnemonics_follow_the_target() {
             "v_add_f32_$",
             "v_add_f32_e64 v_add_f32_dpp !v_add_f32_e64_dpp",
         ),
-        ("", "v_$", "v_mfma_f32_16x16x4_f32 v_dual_mov_b32"),
+        ("", "v_mfma_f32_16x16x4$", "v_mfma_f32_16x16x4_f32"),
+        ("", "v_dual_m$", "v_dual_mov_b32"),
         ("gfx942", ".amdgcn_t$", ".amdgcn_target"),
         ("gfx942", ".macro m\n s_no$\n.endm", "s_nop"),
     ]);

@@ -10,10 +10,15 @@ use gcnls_asm::program::descriptor::{DROPPED_DIRECTIVES, Field, Key, Unset};
 use gcnls_asm::program::{Inspection, directive_named, directive_names};
 use gcnls_syntax::Statement;
 
-use crate::completion::resembles;
+use crate::completion::{fit, resembles};
 use crate::cursor::{self, is_name_character, without_labels};
 use crate::{Completions, Hover, Item, ItemKind};
 use block::{Block, Kind};
+
+/// These are offered before the rest.
+const COMMON: &str = ".set .macro .endm .if .else .endif .rept .endr .include .text .globl .p2align \
+    .type .size .rodata .amdhsa_kernel .amdgcn_target .amdgpu_metadata .amdhsa_code_object_version \
+    .section .long .byte .irp .ifdef .ifndef .elseif .error";
 
 /// What is typed of a statement's first word, if the cursor is in that word.
 fn typed_word<'a>(inspection: &Inspection, source: &'a str, offset: usize) -> Option<&'a str> {
@@ -72,6 +77,7 @@ pub fn complete(inspection: &Inspection, source: &str, offset: usize) -> Option<
         None => return None,
     };
     items.retain(|item| resembles(typed, &item.label));
+    items.sort_by_key(|item| fit(typed, &item.label));
     for item in &mut items {
         item.snippet.take_if(|_| !ends_line);
     }
@@ -79,6 +85,14 @@ pub fn complete(inspection: &Inspection, source: &str, offset: usize) -> Option<
         range: offset - typed.len()..offset,
         items,
         is_partial: false,
+    })
+}
+
+/// Whether a name or an expression may be among a directive's arguments.
+pub fn takes_symbols(name: &str) -> bool {
+    manual::entry(name).is_some_and(|entry| {
+        let mut arguments = entry.arguments.split([',', '[']).map(str::trim);
+        arguments.any(|it| !it.is_empty() && !it.starts_with(['"', '.']))
     })
 }
 
@@ -93,6 +107,8 @@ fn directive(name: &str) -> Option<Item> {
 /// Fields are not among them, since the manual has none.
 fn directives(inspection: &Inspection) -> Vec<Item> {
     let mut items: Vec<_> = directive_names().filter_map(directive).collect();
+    let place = |name: &str| COMMON.split_ascii_whitespace().position(|it| it == name);
+    items.sort_by_cached_key(|item| (place(&item.label).unwrap_or(usize::MAX), item.label.clone()));
     if let Some(item) = items.iter_mut().find(|item| item.label == ".amdhsa_kernel") {
         let required = Field::all_on(inspection.target.processor).filter(|field| {
             field.default == Unset::Required && (!inspection.assumed || field.bits.is_none())

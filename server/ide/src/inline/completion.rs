@@ -31,6 +31,10 @@ pub fn in_template(
         return (is_plain && !line.contains(';')).then_some(found);
     }
 
+    // The backslash of an escape opens the list too.
+    if file.source.get(..offset)?.ends_with('\\') {
+        return None;
+    }
     let instance = Instance::at(file.source, statement, file.choice, offset)?;
     let mut found = complete_on(&inspect(&instance)?, &instance.text, instance.offset)?;
     // A word that is split over literals, or that holds a stand-in, cannot be replaced.
@@ -41,6 +45,7 @@ pub fn in_template(
         return None;
     }
     let items = &mut found.items;
+    items.retain(|it| it.kind != ItemKind::Snippet);
     items.retain(|it| !it.text.contains(['"', '\\']) && !it.text.contains(UNKNOWN));
     // The sample operands of a snippet are registers that the compiler may be using.
     for item in items

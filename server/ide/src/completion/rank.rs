@@ -1,0 +1,43 @@
+//! How well a name answers what has been typed.
+
+/// Best first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fit {
+    Exact,
+    Start,
+    Within,
+    /// Its letters are in the name, in order.
+    Scattered,
+}
+
+pub fn fit(typed: &str, name: &str) -> Option<Fit> {
+    if !resembles(typed, name) {
+        return None;
+    }
+    let is_typed = |part: &[u8]| part.eq_ignore_ascii_case(typed.as_bytes());
+    let mut parts = name.as_bytes().windows(typed.len().max(1));
+    Some(
+        match parts.position(|it| typed.is_empty() || is_typed(it)) {
+            Some(0) if typed.len() == name.len() => Fit::Exact,
+            Some(0) => Fit::Start,
+            Some(_) => Fit::Within,
+            None => Fit::Scattered,
+        },
+    )
+}
+
+/// Whether the letters typed are in the name, in order.
+pub fn resembles(typed: &str, name: &str) -> bool {
+    // A family such as `v_` is meant as it stands.
+    if let Some(family) = typed.get(..2).filter(|start| start.ends_with('_'))
+        && !name
+            .get(..2)
+            .is_some_and(|start| start.eq_ignore_ascii_case(family))
+    {
+        return false;
+    }
+    let mut letters = name.bytes();
+    typed
+        .bytes()
+        .all(|wanted| letters.any(|letter| letter.eq_ignore_ascii_case(&wanted)))
+}
