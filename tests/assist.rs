@@ -143,3 +143,56 @@ fn explain_answers_a_wrong_line_with_its_diagnostic() {
     explain(".text", "").assert_refused("an instruction or a diagnostic code");
     explain("s_endpgm", "--target gfx999").assert_refused("unknown processor");
 }
+
+#[test]
+fn hover_explains_the_word_and_the_wait() {
+    let project = Project::new(&[]);
+    let mut client = Client::start(&project, json!({ "target": "gfx942" }));
+    client.open(
+        "k.s",
+        "s_getreg_b32 s0, hwreg(HW_REG_MODE, 0, 4)\ns_waitcnt 0xc07f\n",
+    );
+    let text = |hover: &Value| hover["contents"]["value"].as_str().unwrap().to_owned();
+    let hover = ask(&mut client, "hover", (0, 26));
+    assert_eq!(hover["range"], range((0, 23), (0, 34)));
+    assert!(
+        text(&hover).starts_with("**HW_REG_MODE**: the wave's float modes"),
+        "{hover}"
+    );
+    for character in [2, 12] {
+        let hover = ask(&mut client, "hover", (1, character));
+        assert!(text(&hover).contains("Waits for **all** LDS"), "{hover}");
+    }
+}
+
+#[test]
+fn names_of_the_file_are_completed() {
+    let project = Project::new(&[]);
+    let mut client = Client::start(&project, json!({ "target": "gfx942" }));
+    client.open(
+        "k.s",
+        "sum = 8\n.macro m dst\ns_nop \\\n.endm\nv_mov_b64 v[]\n",
+    );
+    assert!(item(&ask(&mut client, "completion", (2, 7)), "dst").is_some());
+    let list = ask(&mut client, "completion", (4, 12));
+    let found = item(&list, "sum").unwrap();
+    assert_eq!(found["filterText"], "v[sum:sum+1]");
+    assert_eq!(
+        found["textEdit"],
+        json!({ "range": range((4, 10), (4, 13)), "newText": "v[sum:sum+1]" })
+    );
+}
+
+#[test]
+fn the_kernel_snippet_assembles_in_an_editor_without_snippets() {
+    let project = Project::new(&[]);
+    let mut client = Client::start(&project, json!({ "target": "gfx1100" }));
+    client.open("k.s", "kern");
+    let list = ask(&mut client, "completion", (0, 4));
+    let text = item(&list, "kernel").unwrap()["textEdit"]["newText"]
+        .as_str()
+        .unwrap();
+    let run = Run::of(&mut project.command("check --format json -"), text);
+    assert_eq!((run.code, run.stdout.as_str()), (0, ""));
+    assert!(text.contains("--gfx1100") && !text.contains('$'), "{text}");
+}
