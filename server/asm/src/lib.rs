@@ -3,6 +3,7 @@
 mod finding;
 mod instruction;
 mod mend;
+pub mod notation;
 mod page;
 pub mod program;
 mod rules;

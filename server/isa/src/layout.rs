@@ -87,6 +87,15 @@ impl Layout {
             .collect()
     }
 
+    /// The layout of an instruction that starts with this word, whatever its opcode.
+    pub fn starting(word: u32, processor: &Processor) -> Option<&'static Layout> {
+        let own = LAYOUTS
+            .iter()
+            .filter(|layout| layout.generations.contains(&processor.generation()));
+        own.filter(|layout| layout.starts(word))
+            .max_by_key(|layout| layout.encoding.len())
+    }
+
     fn starts(&self, word: u32) -> bool {
         u32::from_str_radix(self.encoding, 2) == Ok(word >> (32 - self.encoding.len()))
     }

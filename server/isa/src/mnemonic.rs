@@ -106,6 +106,12 @@ impl Mnemonic {
         })
     }
 
+    /// The first word of each form, on any target. It is far cheaper than `forms`.
+    pub fn first_words(&self) -> impl Iterator<Item = u32> + use<> {
+        table::rows(self.rows)
+            .filter_map(|mut words| u32::from_str_radix(words.nth(3)?.get(..8)?, 16).ok())
+    }
+
     pub fn forms_on(&self, target: Target) -> impl Iterator<Item = &Form> + Clone {
         self.forms()
             .iter()

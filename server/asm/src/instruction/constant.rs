@@ -39,7 +39,7 @@ pub struct Constant {
     pub literal: u64,
     pub encoding: Encoding,
     /// Whether the checks on literals pass over it. They go by the value alone, even in `lit()`.
-    pub(crate) counts_as_inline: bool,
+    pub counts_as_inline: bool,
     /// A double whose low half is dropped.
     pub(crate) loses_low_half: bool,
 }

@@ -6,7 +6,7 @@ use super::reader::{Read, Reader, Stop};
 use crate::rules::value_range::VALUE_RANGE;
 
 #[derive(Clone, Copy)]
-enum Amount {
+pub enum Amount {
     None,
     /// Four lanes of a quad.
     Quad,
@@ -20,8 +20,8 @@ enum Amount {
 
 pub struct Pattern {
     pub keyword: &'static str,
-    code: i64,
-    amount: Amount,
+    pub code: i64,
+    pub amount: Amount,
     pub exists_on: fn(&Processor) -> bool,
 }
 

@@ -2,7 +2,7 @@
 //! `hwreg()`, and modifiers. Each is read to the integer that fills its field.
 
 pub(crate) mod cache;
-mod counters;
+pub(crate) mod counters;
 pub(crate) mod dpp;
 mod format;
 pub(crate) mod image;

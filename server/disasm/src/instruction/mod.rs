@@ -1,0 +1,158 @@
+//! One instruction, from its bytes to its text.
+//!
+//! The opcode selects a few forms of the encoder's tables. Each is read by undoing its fields, and
+//! the first whose text the assembler turns into the same bytes is the instruction. So the decoder
+//! knows none of the assembler's rules, and cannot print a line that breaks one.
+
+mod bits;
+mod candidate;
+mod index;
+mod modifier;
+mod operand;
+mod print;
+mod shape;
+mod symbolic;
+mod unusual;
+mod verify;
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+use gcnls_isa::{Form, Target};
+
+pub use bits::field_names;
+pub(crate) use verify::gives;
+
+use crate::digits::write_data;
+use bits::Bits;
+use candidate::Candidate;
+use index::Index;
+use operand::{Kind, Operand, Reader};
+use print::Style;
+
+/// Bounds the memory that data taken for code can use up.
+const MOST_SHAPES: usize = 1 << 18;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Decoded {
+    /// In bytes, with any literal. It is 0 only if there were no bytes.
+    pub size: usize,
+    /// `None` if the bytes are no instruction.
+    pub form: Option<&'static Form>,
+    /// The instruction, or nothing if there is none. With no note, it assembles to the same bytes.
+    pub text: String,
+    /// Why no instruction's text gives these bytes.
+    pub note: Option<String>,
+    pub hole: Option<Hole>,
+}
+
+/// An operand for which a symbol could stand.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Hole {
+    pub kind: HoleKind,
+    pub text: Range<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum HoleKind {
+    /// The distance in words from the end of the instruction.
+    Branch(i16),
+    /// The words after the instruction's own.
+    Literal,
+}
+
+impl Decoded {
+    fn unknown(size: usize, note: String) -> Decoded {
+        Decoded {
+            size,
+            note: Some(note),
+            ..Decoded::default()
+        }
+    }
+
+    /// Adds a line that assembles to the bytes that were decoded: the instruction, or else data
+    /// with a comment.
+    pub fn write_source(&self, bytes: &[u8], out: &mut String) {
+        let Some(note) = &self.note else {
+            return out.push_str(&self.text);
+        };
+        write_data(bytes.get(..self.size).unwrap_or(bytes), out);
+        let separator = if self.text.is_empty() { "" } else { " ; " };
+        out.extend([" ; ", &self.text, separator, note]);
+    }
+}
+
+/// Decodes the instruction that the bytes start with. For many, a [`Decoder`] is faster.
+pub fn decode(bytes: &[u8], target: Target) -> Decoded {
+    Decoder::new(target).decode(bytes).clone()
+}
+
+pub struct Decoder {
+    index: &'static Index,
+    reader: Reader,
+    /// For each shape that has been met, the style in which it assembles, if any.
+    verdicts: HashMap<Box<[u32]>, Option<Style>>,
+    operands: Vec<Operand>,
+    shape: Vec<u32>,
+    decoded: Decoded,
+}
+
+impl Decoder {
+    pub fn new(target: Target) -> Decoder {
+        Decoder {
+            index: Index::of(target.processor),
+            reader: Reader::new(target),
+            verdicts: HashMap::default(),
+            operands: Vec::new(),
+            shape: Vec::new(),
+            decoded: Decoded::default(),
+        }
+    }
+
+    /// Decodes the instruction that the bytes start with.
+    pub fn decode(&mut self, bytes: &[u8]) -> &Decoded {
+        if bytes.len() < 4 {
+            self.decoded = Decoded::unknown(bytes.len(), "the code ends within a word".to_owned());
+            return &self.decoded;
+        }
+        let bits = Bits::read(bytes);
+        let candidates = self.index.candidates(bits.0[0], self.reader.target);
+        let mut fitting = (candidates.iter()).filter(|it| ((bits ^ it.base) & it.fixed).is_empty());
+        if !fitting.any(|candidate| self.read_as(candidate, &bits, bytes).is_some()) {
+            self.decoded = unusual::explain(candidates, bytes, &self.reader);
+        }
+        &self.decoded
+    }
+
+    fn read_as(&mut self, candidate: &Candidate, bits: &Bits, bytes: &[u8]) -> Option<()> {
+        let target = self.reader.target;
+        let size = self.reader.read(candidate, bits, &mut self.operands);
+        let (bytes, operands) = (bytes.get(..size)?, &self.operands);
+        if operands.iter().any(|operand| operand.kind == Kind::Invalid) {
+            return None;
+        }
+        shape::write(candidate, bits, operands, target, &mut self.shape);
+        let text = &mut self.decoded.text;
+        let style = match self.verdicts.get(self.shape.as_slice()) {
+            Some(verdict) => *verdict,
+            None => {
+                let mut refused = String::new();
+                let verdict = [Style::Symbolic, Style::Plain].into_iter().find(|style| {
+                    std::mem::swap(text, &mut refused);
+                    print::write(candidate, operands, target, *style, text);
+                    (*style == Style::Symbolic || *text != refused) && gives(text, target, bytes)
+                });
+                if self.verdicts.len() == MOST_SHAPES {
+                    self.verdicts.clear();
+                }
+                self.verdicts.insert(self.shape.as_slice().into(), verdict);
+                verdict
+            }
+        }?;
+        self.decoded.hole = print::write(candidate, operands, target, style, text);
+        self.decoded.size = size;
+        self.decoded.form = Some(candidate.form);
+        self.decoded.note = None;
+        Some(())
+    }
+}

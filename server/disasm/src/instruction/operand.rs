@@ -1,0 +1,325 @@
+//! From the bits of each field to the operand that they stand for.
+
+use gcnls_asm::notation::{self, Number};
+use gcnls_asm::{Encoding, Lit, Modifiers};
+use gcnls_isa::{Accepts, Bank, Half, Mark, Register, Role, Special, Syntax, Target, Trait};
+
+use super::bits::Bits;
+use super::candidate::{Candidate, Part};
+
+const LITERAL64_CODE: u64 = 254;
+const LITERAL32_CODE: u64 = 255;
+const FIRST_FLOAT_CODE: u64 = 240;
+const INVERSE_2PI: f64 = 0.15915494309189532;
+const FLOATS: [f64; 9] = [0.5, -0.5, 1.0, -1.0, 2.0, -2.0, 4.0, -4.0, INVERSE_2PI];
+/// How LLVM writes it for types narrower than a double.
+const SHORT_INVERSE_2PI: f64 = 0.15915494;
+
+#[derive(Clone, Copy)]
+pub struct Operand {
+    pub kind: Kind,
+    pub modifiers: Modifiers,
+    /// What its field holds.
+    pub value: u64,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Register(Register),
+    /// From -16 to 64.
+    Small(i64),
+    /// An inline float, in a spelling that gives its code.
+    Float(Number),
+    Literal {
+        number: Number,
+        could_be_inline: bool,
+    },
+    Off,
+    /// Neither a register nor a constant: its value is all there is to it.
+    Other,
+    /// The field holds a code that means nothing here.
+    Invalid,
+}
+
+impl Operand {
+    pub fn register(&self) -> Option<Register> {
+        match self.kind {
+            Kind::Register(register) => Some(register),
+            _ => None,
+        }
+    }
+}
+
+/// What the scalar codes mean on one processor.
+pub struct Reader {
+    pub target: Target,
+    sgprs: u64,
+    ttmps: std::ops::Range<u64>,
+    specials: Vec<(u64, Special)>,
+}
+
+/// One instruction, as it is read.
+struct Reading<'a> {
+    candidate: &'a Candidate,
+    bits: &'a Bits,
+    flips: Bits,
+    /// Of the literal after the instruction.
+    extra_bytes: usize,
+}
+
+impl Reader {
+    pub fn new(target: Target) -> Reader {
+        let processor = target.processor;
+        let first_ttmp = Register::new(Bank::Ttmp, 0, 1).code(processor);
+        let specials = Special::all().filter(|special| special.exists_on(processor));
+        Reader {
+            target,
+            sgprs: Bank::Sgpr.size(processor).into(),
+            ttmps: first_ttmp..first_ttmp + u64::from(Bank::Ttmp.size(processor)),
+            specials: specials
+                .map(|special| (Register::Special(special).code(processor), special))
+                .collect(),
+        }
+    }
+
+    /// Fills `operands`, one for each part, and gives the size in bytes with any literal.
+    pub fn read(&self, candidate: &Candidate, bits: &Bits, operands: &mut Vec<Operand>) -> usize {
+        let mut reading = Reading {
+            candidate,
+            bits,
+            flips: *bits ^ candidate.base,
+            extra_bytes: 0,
+        };
+        operands.clear();
+        for part in &candidate.parts {
+            let mut value = reading.flips.value(&part.slot.field);
+            let operand = match part.accepts {
+                Some(accepts) => {
+                    // The second destination of VOPD is odd if the first is even.
+                    if part.mask & 1 == 0 && part.slot.role == Role::Vdst {
+                        value |= operands.first().map_or(0, |first| !first.value & 1);
+                    }
+                    self.source(part, accepts, value, &mut reading)
+                }
+                None => Operand {
+                    kind: Kind::Other,
+                    modifiers: Modifiers::default(),
+                    value: value | unheld_bits(candidate, part),
+                },
+            };
+            operands.push(operand);
+            if part.slot.role == Role::Compr && value != 0 {
+                unpack_export(operands);
+            }
+        }
+        candidate.form.size() + reading.extra_bytes
+    }
+
+    fn source(&self, part: &Part, accepts: &Accepts, value: u64, reading: &mut Reading) -> Operand {
+        let has = |mark: Mark| value & mark.bit() != 0;
+        let lacks = |mark: Mark| part.mask & mark.bit() != 0 && !has(mark);
+        let mut modifiers = Modifiers {
+            neg: has(Mark::Neg),
+            abs: has(Mark::Abs),
+            sext: has(Mark::Sext),
+            lit: None,
+        };
+        let code = value & 0xff;
+        let special = |special| Kind::Register(Register::Special(special));
+        let kind = if part.slot.role == Role::Imm {
+            self.literal(part, accepts, None, &mut modifiers, reading)
+        } else if part.mask == 0 || lacks(Mark::NotVcc) {
+            let mut implied = [Special::Vcc, Special::VccLo]
+                .into_iter()
+                .chain(Special::all());
+            implied.find(|it| accepts.takes_special(*it)).map(special)
+        } else if let Some(register) = vector(accepts, value).filter(|_| !lacks(Mark::Vector)) {
+            Some(Kind::Register(register))
+        } else if accepts.off {
+            Some(Kind::Off)
+        } else if has(Mark::Vector) {
+            None
+        } else {
+            match code {
+                128..=192 if accepts.takes_constants() => Some(Kind::Small(code as i64 - 128)),
+                193..=208 if accepts.takes_constants() => Some(Kind::Small(192 - code as i64)),
+                FIRST_FLOAT_CODE..=248 => self.float(part, accepts, code, modifiers, reading),
+                LITERAL64_CODE | LITERAL32_CODE if self.is_literal(accepts, code) => {
+                    self.literal(part, accepts, Some(code), &mut modifiers, reading)
+                }
+                _ => self.scalar(part, accepts, code).map(Kind::Register),
+            }
+        };
+        Operand {
+            kind: kind.unwrap_or(Kind::Invalid),
+            modifiers,
+            value,
+        }
+    }
+
+    fn is_literal(&self, accepts: &Accepts, code: u64) -> bool {
+        accepts.literal.is_some()
+            && (code == LITERAL32_CODE || self.target.has(gcnls_isa::Feature::Literal64))
+    }
+
+    fn scalar(&self, part: &Part, accepts: &Accepts, code: u64) -> Option<Register> {
+        let numbered =
+            |bank, first: u64| Some(Register::new(bank, first as u16, accepts.width(bank)?));
+        if code < self.sgprs {
+            return numbered(Bank::Sgpr, code);
+        }
+        if self.ttmps.contains(&code) {
+            return numbered(Bank::Ttmp, code - self.ttmps.start);
+        }
+        // A field may lack the low bits of a code, or the top one.
+        let mut specials = self.specials.iter();
+        let found =
+            specials.find(|(own, it)| own & part.mask == code && accepts.takes_special(*it));
+        found.map(|(_, special)| Register::Special(*special))
+    }
+
+    fn float(
+        &self,
+        part: &Part,
+        accepts: &Accepts,
+        code: u64,
+        modifiers: Modifiers,
+        reading: &Reading,
+    ) -> Option<Kind> {
+        let float = *FLOATS.get((code - FIRST_FLOAT_CODE) as usize)?;
+        let convert = |number| {
+            let form = reading.candidate.form;
+            notation::convert(number, Modifiers::default(), part.slot, form, self.target)
+        };
+        let short = if float == INVERSE_2PI {
+            SHORT_INVERSE_2PI
+        } else {
+            float
+        };
+        // Some operands take a float only as its bits, or as those bits in both halves.
+        let as_bits = [1, 0x1_0001].into_iter().map(|copies| {
+            Number::Integer(convert(Number::Float(short)).value.wrapping_mul(copies))
+        });
+        let mut spellings = [short, float].map(Number::Float).into_iter().chain(as_bits);
+        let found = spellings.find(|number| {
+            convert(*number).encoding == Encoding::Inline(code as u8)
+                && notation::fits(accepts, *number, modifiers, self.target)
+        });
+        found.map(Kind::Float)
+    }
+
+    /// `code` is `None` for the constant that is part of the form.
+    fn literal(
+        &self,
+        part: &Part,
+        accepts: &Accepts,
+        code: Option<u64>,
+        modifiers: &mut Modifiers,
+        reading: &mut Reading,
+    ) -> Option<Kind> {
+        let form = reading.candidate.form;
+        let is_wide = code == Some(LITERAL64_CODE);
+        let mut own = form.slots.iter().filter(|slot| slot.role == Role::Imm);
+        let literal = match own.find(|slot| slot.field.value_mask() != 0) {
+            Some(slot) => reading.flips.value(&slot.field),
+            None => {
+                reading.extra_bytes = reading.extra_bytes.max(if is_wide { 8 } else { 4 });
+                reading.bits.from(8 * form.size()) & if is_wide { u64::MAX } else { 0xffff_ffff }
+            }
+        };
+        let (encoding, lit, double) = match is_wide {
+            true => (Encoding::Literal64, Lit::DoubleWord, literal),
+            false => (Encoding::Literal32, Lit::Word, literal << 32),
+        };
+        let double = Some(f64::from_bits(double)).filter(|it| it.is_finite());
+        let spellings = [
+            Some(Number::Integer(literal as i64)),
+            Some(Number::Integer((literal as i32).into())),
+            double.map(Number::Float),
+        ];
+        let is_right = |number, lit| {
+            let forced = Modifiers {
+                lit,
+                ..Modifiers::default()
+            };
+            let constant = notation::convert(number, forced, part.slot, form, self.target);
+            let is_right = constant.literal == literal
+                && (code.is_none() || constant.encoding == encoding)
+                && notation::fits(
+                    accepts,
+                    number,
+                    Modifiers { lit, ..*modifiers },
+                    self.target,
+                );
+            is_right.then_some((number, lit, constant.counts_as_inline))
+        };
+        let spell = |lit| spellings.iter().flatten().find_map(|it| is_right(*it, lit));
+        // With no spelling that is right, the assembler's verdict will say so.
+        let (number, lit, could_be_inline) = spell(None).or_else(|| spell(Some(lit))).unwrap_or((
+            Number::Float(f64::NAN),
+            None,
+            false,
+        ));
+        modifiers.lit = lit;
+        Some(match number {
+            Number::Float(value) if value.is_nan() => Kind::Invalid,
+            _ => Kind::Literal {
+                number,
+                could_be_inline,
+            },
+        })
+    }
+}
+
+/// `None` if the operand takes no vector register.
+fn vector(accepts: &Accepts, value: u64) -> Option<Register> {
+    let is_high = value & Mark::High.bit() != 0;
+    let number = value as u16 & 0xff;
+    if accepts.halves {
+        return Some(Register::Numbered {
+            bank: Bank::Vgpr,
+            // In the short encodings, the top bit of the number chooses the half.
+            first: if accepts.low128 {
+                number & 0x7f
+            } else {
+                number
+            },
+            count: 1,
+            half: Some(if is_high { Half::High } else { Half::Low }),
+        });
+    }
+    let is_agpr = value & Mark::Acc.bit() != 0 || accepts.width(Bank::Vgpr).is_none();
+    let bank = if is_agpr { Bank::Agpr } else { Bank::Vgpr };
+    // The 64-bit source of a DPP instruction may also be written as its first register.
+    let is_pair = accepts.takes_width(bank, 2) && number.is_multiple_of(2);
+    Some(Register::new(
+        bank,
+        number,
+        accepts.width(bank)?.max(1 + u8::from(is_pair)),
+    ))
+}
+
+/// The bits of a modifier's value that no field holds.
+fn unheld_bits(candidate: &Candidate, part: &Part) -> u64 {
+    let returns = part.slot.syntax == Syntax::CacheReturn
+        || (part.slot.role == Role::Cpol && candidate.form.is(Trait::AtomicReturn));
+    let implied = if returns {
+        notation::GLC as u64
+    } else {
+        part.slot.default
+    };
+    implied & !part.mask
+}
+
+/// A compressed export has two sources, and each is written twice.
+fn unpack_export(operands: &mut [Operand]) {
+    let [_, first, second, third, fourth, ..] = operands else {
+        return;
+    };
+    let (low, high) = (first.value as u16 & 0xff, second.value as u16 & 0xff);
+    for (operand, number) in [(second, low), (third, high), (fourth, high)] {
+        if operand.kind != Kind::Off {
+            operand.kind = Kind::Register(Register::new(Bank::Vgpr, number, 1));
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! Words that no text assembles to: the nearest instruction, and what is wrong.
+
+use gcnls_asm::describe;
+use gcnls_isa::{Feature, Format, Implicit, Role, Target};
+
+use super::bits::{Bits, fields_at};
+use super::candidate::Candidate;
+use super::operand::{Kind, Operand, Reader};
+use super::print::{self, Style};
+use super::{Decoded, verify};
+
+/// The more forms of an opcode are tried, the better the note; a few images have hundreds.
+const MOST_TRIED: usize = 64;
+
+pub fn explain(candidates: &[Candidate], bytes: &[u8], reader: &Reader) -> Decoded {
+    let (bits, target) = (Bits::read(bytes), reader.target);
+    let mut operands = Vec::new();
+    let mut near = Vec::new();
+    for candidate in candidates {
+        let stray = (bits ^ candidate.base) & candidate.fixed;
+        if (stray.is_empty() || (stray & candidate.identity(target)).is_empty())
+            && is_extension_named(candidate, &bits)
+        {
+            reader.read(candidate, &bits, &mut operands);
+            let invalid = operands.iter().filter(|it| it.kind == Kind::Invalid);
+            near.push(((invalid.count(), stray.count()), candidate));
+        }
+    }
+    near.sort_by_key(|(distance, _)| *distance);
+
+    let mut first = None;
+    for (_, candidate) in near.iter().take(MOST_TRIED) {
+        let size = reader.read(candidate, &bits, &mut operands);
+        if size > bytes.len() {
+            let note = format!(
+                "{} needs {size} bytes, but the code ends",
+                candidate.form.mnemonic
+            );
+            first.get_or_insert(Decoded::unknown(bytes.len() & !3, note));
+            continue;
+        }
+        let mut text = String::new();
+        print::write(candidate, &operands, target, Style::Symbolic, &mut text);
+        let faults = faults(
+            candidate,
+            &operands,
+            &text,
+            bits & Bits::range(0..8 * size as u32),
+            target,
+        );
+        let (is_refused, note) = faults.map_or_else(|it| (true, it), |it| (false, it));
+        let decoded = Decoded {
+            size,
+            form: Some(candidate.form),
+            text,
+            note: Some(note),
+            hole: None,
+        };
+        // The forms of an image differ only in sizes, and the assembler knows which is right.
+        if !is_refused || !candidate.form.format.is_image() {
+            return decoded;
+        }
+        first.get_or_insert(decoded);
+    }
+    first.unwrap_or_else(|| {
+        Decoded::unknown(4, format!("not an instruction of {}", target.processor))
+    })
+}
+
+/// DPP8 has two codes in src0, for the two values of `fi`, and its field would admit two more.
+fn is_extension_named(candidate: &Candidate, bits: &Bits) -> bool {
+    let fetch = candidate.form.slot(Role::Fi);
+    fetch.is_none_or(|slot| {
+        let field = Bits::of_field(&slot.field, u8::MAX);
+        let flipped = (*bits ^ candidate.base) & field;
+        flipped.is_empty() || flipped == field
+    })
+}
+
+/// It is an error if the assembler refuses the text, and not only gives other bits.
+fn faults(
+    candidate: &Candidate,
+    operands: &[Operand],
+    text: &str,
+    bits: Bits,
+    target: Target,
+) -> Result<String, String> {
+    let mut parts = candidate.parts.iter().zip(operands);
+    if let Some((part, operand)) = parts.find(|(_, it)| it.kind == Kind::Invalid) {
+        let (role, code) = (describe::role(part.slot), operand.value & 0x1ff);
+        let takes_literal = part.accepts.is_some_and(|it| it.literal.is_some());
+        return Err(match code {
+            _ if part.slot.role == Role::Imm => {
+                "the literal has bits that its type lacks".to_owned()
+            }
+            255 if takes_literal => format!("no text gives {role} this literal"),
+            _ => format!("{role} holds {code:#x}, which it cannot take"),
+        });
+    }
+    let stray = (bits ^ candidate.base) & candidate.fixed;
+    match verify::assemble(text, target) {
+        Ok(assembled) if assembled.form.format == candidate.form.format => Ok(differences(
+            candidate,
+            bits,
+            Bits::read(assembled.bytes()),
+            target,
+        )),
+        Ok(assembled) => Ok(format!(
+            "this is {}, but the text would be assembled as {}",
+            describe::encoding(candidate.form, target),
+            describe::encoding(assembled.form, target)
+        )),
+        Err(reason) if stray.is_empty() => Err(reason),
+        Err(reason) => Err(format!(
+            "{}; {reason}",
+            differences(candidate, bits, bits ^ stray, target)
+        )),
+    }
+}
+
+fn differences(candidate: &Candidate, found: Bits, usual: Bits, target: Target) -> String {
+    let form = candidate.form;
+    let is_cmpx = form.format == Format::Vop3
+        && form.writes(Implicit::Exec)
+        && target.has(Feature::ImplicitCmpxDestination);
+    let fields = fields_at(form, target.processor, found ^ usual).into_iter();
+    let notes = fields.map(|(name, place)| {
+        let value = |bits: Bits| (bits & Bits::range(place.clone())).from(place.start as usize);
+        let (found, usual) = (value(found), value(usual));
+        let is_unused = usual == 0 && (Bits::range(place.clone()) & !candidate.fixed).is_empty();
+        match name.as_str() {
+            "vdst" if is_cmpx => {
+                format!("the destination field vdst is {found:#x}, not EXEC ({usual:#x})")
+            }
+            _ if is_unused && place.len() == 1 => format!("{name} is unused, but set"),
+            _ if is_unused => format!("{name} is unused, but holds {found:#x}"),
+            _ => format!("{name} is {found:#x}, where the text gives {usual:#x}"),
+        }
+    });
+    let notes: Vec<_> = notes.collect();
+    match notes.is_empty() {
+        true => "the text would be assembled to another size".to_owned(),
+        false => notes.join("; "),
+    }
+}
