@@ -4,6 +4,7 @@ mod aliases;
 mod classes;
 mod field;
 mod kinds;
+mod latencies;
 mod layout;
 mod names;
 mod opcodes;
@@ -20,6 +21,8 @@ pub fn run(check: bool) -> Result<()> {
     let build = probe::Build::new()?;
     let mut probe = build.start()?;
     let mut targets = targets::Targets::measure(&mut probe)?;
+    let latencies = latencies::measure(&mut probe, &targets)?;
+    save("latencies", &latencies, check)?;
     let names = names::Names::measure(&build, &mut probe, &targets)?;
     let mut instructions = rows::measure(&build, &targets, &names)?;
     let mut aliases = aliases::measure(&mut probe, &targets, &instructions)?;
@@ -35,15 +38,16 @@ pub fn run(check: bool) -> Result<()> {
         ("instructions", table),
     ];
     for (name, text) in files {
-        let heading = format!(
-            "# Measured from LLVM {} by `cargo xtask isa`; do not edit. See docs/isa-tables.md.\n",
-            llvm::VERSION
-        );
-        generated::update(
-            &format!("server/isa/data/{name}.txt"),
-            &(heading + &text),
-            check,
-        )?;
+        save(name, &text, check)?;
     }
     Ok(())
+}
+
+fn save(name: &str, text: &str, check: bool) -> Result<()> {
+    let heading = format!(
+        "# Measured from LLVM {} by `cargo xtask isa`; do not edit. See docs/isa-tables.md.\n",
+        llvm::VERSION
+    );
+    let path = format!("server/isa/data/{name}.txt");
+    generated::update(&path, &(heading + text), check)
 }

@@ -300,6 +300,14 @@ int main() {
       }
     } else if (verb == "opcode") { // NUMBER
       current->describe(number(1));
+    } else if (verb == "latencies") { // OPCODE... -> the model's figure for each, or 0
+      const MCSchedModel &model = current->subtarget->getSchedModel();
+      for (size_t at = 1; at < words.size(); ++at) {
+        unsigned kind = current->instructions->get(number(at)).getSchedClass();
+        const MCSchedClassDesc &timing = *model.getSchedClassDesc(kind);
+        bool known = timing.isValid() && !timing.isVariant();
+        out << (known ? MCSchedModel::computeInstrLatency(*current->subtarget, timing) : 0) << '\t';
+      }
     } else if (verb == "class" || verb == "token") { // CLASS TEXT... -> a digit for each text
       for (StringRef text : drop_begin(words, 2))
         out << current->accepts(number(1), text, verb == "token");

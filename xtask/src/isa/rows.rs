@@ -16,11 +16,11 @@ use super::targets::{Availability, Mode, Targets};
 
 const SUFFIXES: [&str; 5] = ["_e32", "_e64", "_sdwa", "_dpp", "_e64_dpp"];
 
-struct LlvmRow {
+pub struct LlvmRow {
     variant: usize,
-    mnemonic: String,
-    opcode: u32,
-    predicates: usize,
+    pub mnemonic: String,
+    pub opcode: u32,
+    pub predicates: usize,
     classes: Vec<u32>,
 }
 
@@ -42,7 +42,7 @@ pub struct Instructions {
     pub forms: BTreeMap<String, Forms>,
 }
 
-fn list(probe: &mut Probe, targets: &Targets) -> Result<Vec<LlvmRow>> {
+pub fn list(probe: &mut Probe, targets: &Targets) -> Result<Vec<LlvmRow>> {
     let mut rows = Vec::new();
     for row in probe.ask("rows")? {
         let words: Vec<_> = row.split(' ').collect();
