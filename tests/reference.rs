@@ -1,1 +1,63 @@
-//! Through the protocol: reference.
+//! What hover and `gcnls explain` say that an instruction does.
+
+use serde_json::json;
+
+use crate::support::{Client, Project, pipe};
+
+fn hover(name: &str, text: &str, word: &str) -> String {
+    let project = Project::new(&[]);
+    let mut client = Client::start(&project, json!({ "target": "gfx942" }));
+    client.open(name, text);
+    let position = json!({ "line": 0, "character": text.find(word).unwrap() + 1 });
+    let params = json!({ "textDocument": { "uri": client.uri(name) }, "position": position });
+    let hover = client.request("textDocument/hover", params);
+    hover["contents"]["value"].as_str().unwrap().to_owned()
+}
+
+#[test]
+fn hover_describes_a_right_line_a_wrong_one_and_inline_asm() {
+    let inline = r#"__device__ void f(float a) { asm("v_subrev_f32 %0, 1.0, %0" : "+v"(a)); }"#;
+    for (name, text) in [
+        ("k.s", "v_subrev_f32 v0, v1, v2"),
+        ("k.s", "v_subrev_f32 v0,"),
+        ("k.hip", inline),
+    ] {
+        let shown = hover(name, text, "v_subrev_f32");
+        assert!(shown.contains("Subtracts src0 from src1"), "{shown}");
+        assert!(shown.contains("D = S1 - S0"), "{shown}");
+    }
+}
+
+#[test]
+fn explain_gives_the_page_of_a_bare_mnemonic() {
+    for (arguments, part) in [
+        ("v_fma_f32", "D = fma(S0, S1, S2)"),
+        (
+            "V_FMA_F32 --target gfx1100",
+            "v_fma_f32 vdst, src0, src1, src2",
+        ),
+        ("v_add_u32 --target gfx803", "SD.mask = overflows(S0 + S1)"),
+        ("ds_read_b32 --target gfx1200", "Increments `dscnt`"),
+        ("v_wmma_f32_16x16x16_f16", "A (16x16 f16)"),
+        ("v_wmma_f32_16x16x16_f16 --target gfx942", "gfx942 lacks it"),
+        ("v_dual_and_b32 --target gfx1100", "second half"),
+        ("exp --target gfx900", "graphics pipeline"),
+    ] {
+        let run = pipe(&format!("explain {arguments}"), "");
+        assert_eq!(run.code, 0, "{arguments}");
+        assert!(run.stdout.starts_with("**"), "{}", run.stdout);
+        assert!(run.stdout.contains(part), "{}", run.stdout);
+    }
+    assert_eq!(pipe("explain v_fma_f33", "").code, 1);
+}
+
+#[test]
+fn the_docs_define_every_operator() {
+    let docs = include_str!("../docs/instructions.md");
+    for name in gcnls_isa::Operator::all().map(|it| it.name()) {
+        let is_there = ["`", "("]
+            .iter()
+            .any(|end| docs.contains(&format!("`{name}{end}")));
+        assert!(is_there, "{name}");
+    }
+}

@@ -19,7 +19,9 @@ use gcnls_asm::program::{Diagnostic, Program};
 
 pub use code::Code;
 pub use found::{Found, Insert};
+pub use hazards::passes_of;
 pub use unreachable::UNREACHABLE_CODE;
+pub use waits::raised::counters_raised;
 
 pub static RULES: &[&Rule] = &[
     &waits::MISSING_WAIT,

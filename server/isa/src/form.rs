@@ -2,7 +2,7 @@
 
 use strum::{EnumIter, EnumString, IntoEnumIterator, IntoStaticStr};
 
-use crate::{Availability, Role, Slot, Words, signature};
+use crate::{Availability, Bank, Role, Slot, Target, Words, signature};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, IntoStaticStr)]
 #[strum(serialize_all = "UPPERCASE")]
@@ -250,6 +250,20 @@ impl Form {
     /// The first operand with this role.
     pub fn slot(&self, role: Role) -> Option<&'static Slot> {
         self.slots.iter().find(|slot| slot.role == role)
+    }
+
+    /// The size of its vector destination.
+    pub fn result_registers(&self) -> Option<u32> {
+        let target = Target::new(self.availability.processors.iter().next()?);
+        let accepts = self.slot(Role::Vdst)?.class()?.on(target);
+        let width = accepts.width(Bank::Vgpr).or(accepts.width(Bank::Agpr))?;
+        Some(width.into())
+    }
+
+    /// The name after the `::` of a dual instruction.
+    pub fn second_half(&self) -> Option<&'static str> {
+        let mut names = self.slots.iter().map(|slot| slot.name);
+        names.find(|name| name.starts_with("v_dual_"))
     }
 
     pub fn is_dpp(&self) -> bool {

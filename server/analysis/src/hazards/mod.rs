@@ -18,6 +18,7 @@ use gcnls_asm::{Example, Rule, Severity};
 
 use crate::Found;
 use crate::code::Code;
+pub use passes::passes_of;
 
 pub static HAZARD: Rule = Rule {
     code: "hazard",

@@ -1,27 +1,37 @@
 //! How long a matrix instruction runs. `cargo xtask hazard-differential` holds this to LLVM for
 //! every mnemonic.
 
-use gcnls_isa::{Feature, Role, Target, Trait};
+use gcnls_asm::Bound;
+use gcnls_isa::{Feature, Form, Role, Target, Trait};
 
 use super::kind::has_f32_factors;
 use crate::code::Instruction;
 
 /// 2, 4, 8 or 16, for an MFMA or SMFMAC.
 pub fn passes(instruction: &Instruction, target: Target) -> Option<u8> {
-    let name = instruction.form.mnemonic;
-    if !instruction.form.is(Trait::Mfma) {
+    passes_of(instruction.form, instruction.operands, target)
+}
+
+/// The same for a form. Modifiers that are not among `operands` have their defaults.
+pub fn passes_of(form: &Form, operands: &[Bound], target: Target) -> Option<u8> {
+    let name = form.mnemonic;
+    let operand = |role| operands.iter().find(|it| it.slot.role == role);
+    if !form.is(Trait::Mfma) {
         return None;
     }
     let side: u32 = name
         .split('_')
         .find_map(|word| word.split_once('x')?.0.parse().ok())?;
-    let results = u32::from(instruction.operand(Role::Vdst)?.register()?.count());
+    let results = match operand(Role::Vdst) {
+        Some(written) => written.register()?.count().into(),
+        None => form.result_registers()?,
+    };
     let is_one_block = results * 64 == side * side;
     // The formats below 2 have eight bits.
     let has_wide_format = name.ends_with("f8f6f4")
         && [Role::Cbsz, Role::Blgp]
             .iter()
-            .any(|role| instruction.integer(*role).unwrap_or(0) < 2);
+            .any(|role| operand(*role).and_then(Bound::integer).unwrap_or(0) < 2);
     let passes = match side {
         4 if name.ends_with("f64") => 4,
         _ if name.ends_with("f64") && target.has(Feature::Gfx950) => 16,

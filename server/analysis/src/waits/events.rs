@@ -1,6 +1,7 @@
 //! What each instruction starts: the counters that it raises, and the registers that it holds.
 
-use gcnls_isa::{Feature, Format, Half, Role, Target, Trait};
+use gcnls_asm::Bound;
+use gcnls_isa::{Feature, Form, Format, Half, Role, Target, Trait};
 use smallvec::SmallVec;
 
 use super::counter::{Counter, has_xcnt};
@@ -87,10 +88,26 @@ pub fn events(
     target: Target,
     splits_groups: bool,
 ) -> SmallVec<[Event; 3]> {
-    let (form, generation) = (instruction.form, target.generation());
+    let has_result = || instruction.writes().any(|it| it.slot.is_some());
+    events_of(
+        instruction.form,
+        instruction.operands,
+        has_result,
+        target,
+        splits_groups,
+    )
+}
+
+pub fn events_of(
+    form: &Form,
+    operands: &[Bound],
+    has_result: impl Fn() -> bool,
+    target: Target,
+    splits_groups: bool,
+) -> SmallVec<[Event; 3]> {
+    let generation = target.generation();
     let mut events = SmallVec::new();
     let mut add = |queue, hold| events.push(Event { queue, hold });
-    let has_result = || instruction.writes().any(|it| it.slot.is_some());
     match form.format {
         Format::Smem => {
             add(Queue::Scalar, Some(Hold::Writes));
@@ -104,7 +121,7 @@ pub fn events(
         {
             add(Queue::Scalar, Some(Hold::Writes));
         }
-        Format::Ds if is_gds(instruction) => {
+        Format::Ds if is_gds(form, operands) => {
             add(Queue::Gds, Some(Hold::Writes));
             add(Queue::GdsData, Some(Hold::Reads));
         }
@@ -113,7 +130,11 @@ pub fn events(
         }
         Format::Ds => add(Queue::Lds, Some(Hold::Writes)),
         Format::Ldsdir => add(Queue::Parameter, Some(Hold::Writes)),
-        Format::Exp => match instruction.integer(Role::Tgt) {
+        Format::Exp => match operands
+            .iter()
+            .find(|it| it.slot.role == Role::Tgt)
+            .and_then(Bound::integer)
+        {
             Some(12..=16) => add(Queue::ExportPosition, Some(Hold::Reads)),
             Some(32..) => add(Queue::ExportParameter, Some(Hold::Reads)),
             _ => add(Queue::ExportColour, Some(Hold::Reads)),
@@ -121,11 +142,11 @@ pub fn events(
         format if is_vector_memory(format) => {
             // Before GFX9, flat is also the way to global memory, and compilers count on that.
             let may_reach_lds = format == Format::Flat && generation >= 9 && !splits_groups;
-            let is_load = has_result() || !form.is(Trait::Store) || fills_lds(instruction);
+            let is_load = has_result() || !form.is(Trait::Store) || fills_lds(form);
             let is_uncounted = ["prefetch", "async", "tensor", "global_wb"]
                 .iter()
                 .any(|it| form.mnemonic.contains(it));
-            let queue = match path(instruction) {
+            let queue = match path_of(form) {
                 Path::Sampler if generation >= 12 => Queue::Sample,
                 Path::Rays if generation >= 12 => Queue::Bvh,
                 _ => Queue::Memory,
@@ -141,13 +162,13 @@ pub fn events(
                 10.. if format == Format::Flat && !is_uncounted => {
                     add(Queue::Lds, may_reach_lds.then_some(Hold::MayWrite))
                 }
-                6 if form.is(Trait::Store) && !fills_lds(instruction) => {
+                6 if form.is(Trait::Store) && !fills_lds(form) => {
                     add(Queue::StoreData, Some(Hold::Reads))
                 }
                 _ => {}
             }
             // LLVM takes this to raise lgkmcnt too, and its counts rely on that.
-            if format.is_flat() && fills_lds(instruction) && generation < 12 {
+            if format.is_flat() && fills_lds(form) && generation < 12 {
                 add(Queue::Lds, None);
             }
             if has_xcnt(target) && !is_uncounted {
@@ -163,21 +184,21 @@ pub fn is_vector_memory(format: Format) -> bool {
     format.is_flat() || format.is_buffer() || format.is_image()
 }
 
-fn is_gds(instruction: &Instruction) -> bool {
-    let is_flag = |it: &gcnls_asm::Bound| it.slot.name == "gds" && it.integer() != Some(0);
-    let name = instruction.form.mnemonic;
-    instruction.operands.iter().any(is_flag)
-        || instruction.form.is(Trait::Gws)
-        || name.ends_with("gs_reg_rtn")
+fn is_gds(form: &Form, operands: &[Bound]) -> bool {
+    let is_flag = |it: &Bound| it.slot.name == "gds" && it.integer() != Some(0);
+    operands.iter().any(is_flag) || form.is(Trait::Gws) || form.mnemonic.ends_with("gs_reg_rtn")
 }
 
 /// A load whose data goes straight to LDS.
-fn fills_lds(instruction: &Instruction) -> bool {
-    instruction.form.mnemonic.contains("_load_") && instruction.form.is(Trait::Store)
+fn fills_lds(form: &Form) -> bool {
+    form.mnemonic.contains("_load_") && form.is(Trait::Store)
 }
 
 pub fn path(instruction: &Instruction) -> Path {
-    let form = instruction.form;
+    path_of(instruction.form)
+}
+
+fn path_of(form: &Form) -> Path {
     if form.is(Trait::Bvh) {
         Path::Rays
     } else if form.format == Format::Vsample

@@ -4,6 +4,7 @@ pub(crate) mod counter;
 mod events;
 mod flight;
 mod paths;
+pub(crate) mod raised;
 #[cfg(test)]
 mod tests;
 mod wording;

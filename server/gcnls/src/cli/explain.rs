@@ -16,10 +16,11 @@ pub fn run(what: &str, options: &Options, output: &mut Output) -> Outcome {
         );
     }
     let context = options.context()?;
-    if what
+    let is_mnemonic = gcnls_ide::reference::is_mnemonic(what.trim());
+    let is_word = what
         .chars()
-        .all(|it| it.is_ascii_alphanumeric() || it == '-')
-    {
+        .all(|it| it.is_ascii_alphanumeric() || it == '-');
+    if is_word && !is_mnemonic {
         return page(what, output);
     }
     input::refuse_macros(&context)?;
@@ -35,7 +36,7 @@ pub fn run(what: &str, options: &Options, output: &mut Output) -> Outcome {
     };
     let mut analysis = Analysis::of_main(&subject, around, &mut Default::default());
     analysis.sources.name_main("<argument>");
-    instruction(&analysis, output)
+    instruction(&analysis, is_mnemonic, output)
 }
 
 fn page(code: &str, output: &mut Output) -> Outcome {
@@ -51,14 +52,15 @@ fn page(code: &str, output: &mut Output) -> Outcome {
     Ok(Status::Clean)
 }
 
-/// What is wrong with the text, then the hover of each instruction in it.
-fn instruction(analysis: &Analysis, output: &mut Output) -> Outcome {
+/// What is wrong with the text, then the hover of each instruction in it. A mnemonic alone
+/// asks for its page, so the lack of operands is no fault.
+fn instruction(analysis: &Analysis, is_mnemonic: bool, output: &mut Output) -> Outcome {
     let (program, text) = (&analysis.program, analysis.subject().text.as_str());
     // The hover itself says when the processor is a guess.
     let faults = program
         .diagnostics
         .iter()
-        .filter(|it| it.severity >= Severity::Warning);
+        .filter(|it| it.severity >= Severity::Warning && !is_mnemonic);
     for fault in faults {
         output.line(render(Format::Human, &analysis.sources, fault));
     }
@@ -71,7 +73,10 @@ fn instruction(analysis: &Analysis, output: &mut Output) -> Outcome {
     });
     let markdown = hovers.collect::<Vec<_>>().join("\n\n");
     markdown.lines().for_each(|line| output.line(visible(line)));
-    match (program.has_errors(), markdown.is_empty()) {
+    if is_mnemonic && markdown.is_empty() {
+        return instruction(analysis, false, output);
+    }
+    match (program.has_errors() && !is_mnemonic, markdown.is_empty()) {
         (true, _) => Ok(Status::ErrorsFound),
         (false, false) => Ok(Status::Clean),
         (false, true) => Err("explain takes an instruction or a diagnostic code".to_owned()),

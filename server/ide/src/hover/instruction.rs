@@ -1,16 +1,14 @@
 //! The hover on a mnemonic.
 
 use gcnls_asm::program::{Inspection, SymbolKind};
-use gcnls_asm::{Bound, Content, Encoding, describe, find_mnemonic, syntax};
-use gcnls_isa::{Access, Form, Implicit, Layout, Role, Syntax, Target, Wave};
+use gcnls_asm::{Bound, Content, Encoding};
+use gcnls_isa::{Access, Implicit, Layout, Role, Syntax, Target, Wave};
 
 use super::fields::{BitField, LITERAL, MARKER};
 use super::{Encoded, diagram, target_name};
 use crate::markdown::{code, excerpt};
-use crate::stand_in;
-
-/// An image or dual instruction has scores of forms.
-const MAX_USAGE_LINES: usize = 8;
+pub(super) use crate::reference::format_name;
+use crate::{reference, stand_in};
 
 pub fn encoding(inspection: &Inspection, encoded: &Encoded) -> Vec<String> {
     let (form, target) = (encoded.assembled.form, inspection.target);
@@ -29,9 +27,11 @@ pub fn encoding(inspection: &Inspection, encoded: &Encoded) -> Vec<String> {
         4 * encoded.words.len(),
         target_name(target)
     )];
+    paragraphs.extend(reference::meaning_of_form(form, target));
     paragraphs.extend(accesses(inspection, encoded));
     let operands = encoded.assembled.operands.iter();
     paragraphs.extend(operands.filter_map(|bound| branch(inspection, encoded, bound)));
+    paragraphs.extend(reference::facts_of_line(encoded.assembled, target));
     let source = |field: &BitField| source(inspection, encoded, field);
     let is_open = |field: &BitField| encoded.is_chosen(field);
     let diagram = diagram::draw(&encoded.words, &encoded.fields, source, is_open);
@@ -61,15 +61,6 @@ fn hex_words(encoded: &Encoded) -> Vec<String> {
         digits.collect()
     });
     words.collect()
-}
-
-pub fn format_name(form: &Form, target: Target) -> String {
-    match Layout::of(form, target.processor).last() {
-        Some((_, layout)) if layout.name.starts_with("VOP3") && !form.is_dpp() => {
-            layout.name.to_owned()
-        }
-        _ => describe::encoding(form, target),
-    }
 }
 
 /// `Writes v0 · Reads v1, v2 · Also reads exec`
@@ -186,12 +177,7 @@ fn source(inspection: &Inspection, encoded: &Encoded, field: &BitField) -> Strin
             .next()
             .map(str::to_owned),
         "op" | "op.high" | "opX" => Some(form.mnemonic.to_owned()),
-        "opY" => {
-            let mut names = form.slots.iter().map(|slot| slot.name);
-            names
-                .find(|name| name.starts_with("v_dual_"))
-                .map(str::to_owned)
-        }
+        "opY" => form.second_half().map(str::to_owned),
         "seg" => Some(<&str>::from(form.format).to_lowercase()),
         MARKER if form.is_sdwa() => Some("in place of src0: an SDWA word follows".to_owned()),
         MARKER => Some("in place of src0: a DPP word follows".to_owned()),
@@ -240,43 +226,7 @@ fn source(inspection: &Inspection, encoded: &Encoded, field: &BitField) -> Strin
     texts.join(", ")
 }
 
-/// For a line that has no bits: how the instruction is written.
+/// For a line that has no bits: what the instruction does, and how it is written.
 pub fn usage(name: &str, target: Target) -> Option<Vec<String>> {
-    let (mnemonic, suffix) = find_mnemonic(name, target);
-    let mnemonic = mnemonic?;
-    let forms = mnemonic.forms_on(target);
-    let suffix = suffix.filter(|_| forms.clone().any(|form| form.suffix == suffix));
-    let (mut lines, mut modifiers) = (Vec::new(), Vec::new());
-    for form in forms.filter(|form| suffix.is_none() || form.suffix == suffix) {
-        let usage = describe::usage(form, target);
-        let line = format!("{usage}  ; {}", format_name(form, target));
-        if !lines.contains(&line) {
-            lines.push(line);
-        }
-        let optional = form.slots.iter().filter(|slot| slot.optional);
-        let keywords = optional.flat_map(|slot| syntax::keywords(form, slot, target));
-        modifiers.extend(keywords.filter_map(|it| it.split(':').next().map(str::to_owned)));
-    }
-    let heading = format!("**{}** · {}", mnemonic.name(), target_name(target));
-    if lines.is_empty() {
-        let places = match mnemonic.processors() {
-            places if places.contains(target.processor) => {
-                "It needs another wave size or true16 mode.".to_owned()
-            }
-            places => format!("{} lacks it. It is on {places}.", target.processor),
-        };
-        return Some(vec![heading, places]);
-    }
-    if let Some(hidden @ 1..) = lines.len().checked_sub(MAX_USAGE_LINES) {
-        lines.truncate(MAX_USAGE_LINES);
-        lines.push(format!("; and {hidden} more"));
-    }
-    let mut paragraphs = vec![heading, format!("```amdgpu-asm\n{}\n```", lines.join("\n"))];
-    if !modifiers.is_empty() {
-        paragraphs.push(format!(
-            "Modifiers: {}.",
-            describe::code_list(modifiers, "and")
-        ));
-    }
-    Some(paragraphs)
+    reference::paragraphs(name, target, &target_name(target))
 }

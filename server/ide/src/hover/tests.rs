@@ -21,7 +21,17 @@ fn a_mnemonic_shows_its_bits() {
     let expected = "\
 **v_fmac_f32** `760a0804` · VOP2 · 4 bytes · gfx942
 
+Adds src0 * src1 to the destination, as f32 values, rounding once.
+
+```c
+D = fma(S0, S1, D)  // f32
+```
+
 Writes `v5` · Reads `v5`, `s4`, `v4` and implicitly `exec`, `mode`
+
+LLVM's latency estimate: 1 (`v_add_f32`: 1)
+
+On gfx906, gfx908, gfx90a, gfx942, gfx950 and GFX10 or later
 
 ```text
 │ │    op     │     vdst      │     src1      │      src0       │
@@ -96,6 +106,34 @@ fn fields_name_what_fills_them() {
             "opY 21:17 = 4 v_dual_add_f32",
         ],
     );
+}
+
+#[test]
+fn both_halves_of_a_dual_instruction_are_described() {
+    check(
+        "gfx1100",
+        "$v_dual_mul_f32 v0, v1, v2 :: v_dual_and_b32 v3, v2, v5",
+        &[
+            "X, `v_dual_mul_f32`: Multiplies",
+            "D = S0 * S1",
+            "Y, `v_dual_and_b32`: Bitwise AND",
+        ],
+    );
+}
+
+#[test]
+fn counters_and_passes_follow_the_operands() {
+    let atomic = "$global_atomic_add_u32 v0, v[2:3], v1, off glc";
+    check("gfx1100", atomic, &["Increments `vmcnt` ·"]);
+    let atomic = "$global_atomic_add_u32 v[2:3], v1, off";
+    check("gfx1100", atomic, &["Increments `vscnt` ·"]);
+    check(
+        "gfx900",
+        "$ds_add_u32 v0, v1 gds",
+        &["`lgkmcnt` and `expcnt`"],
+    );
+    let scaled = "$v_mfma_f32_16x16x128_f8f6f4 v[0:3], v[4:7], v[8:11], 0 cbsz:4 blgp:4";
+    check("gfx950", scaled, &["4 passes"]);
 }
 
 #[test]
@@ -202,7 +240,7 @@ fn users_text_stays_text() {
         text.lines()
             .filter(|line| line.trim_start().starts_with("```"))
             .count(),
-        2
+        4
     );
     check(
         "gfx942",

@@ -1,0 +1,41 @@
+//! The counters that an instruction raises, by name.
+
+use gcnls_asm::Bound;
+use gcnls_isa::{Access, Form, Implicit, Target, Trait};
+
+use super::counter::Counter;
+use super::events::{events_of, is_vector_memory};
+
+/// Modifiers that are not among `operands` count as left out.
+pub fn counters_raised(form: &Form, operands: &[Bound], target: Target) -> Vec<&'static str> {
+    for (state, name) in [
+        (Implicit::AsyncCnt, "asynccnt"),
+        (Implicit::TensorCnt, "tensorcnt"),
+    ] {
+        if form.writes(state) && !form.mnemonic.starts_with("s_wait") {
+            return vec![name];
+        }
+    }
+    if form.mnemonic.contains("prefetch") || form.mnemonic.starts_with("tensor_") {
+        return Vec::new();
+    }
+    let has_result = || form.slots.iter().any(|slot| slot.access != Access::Reads);
+    let events = events_of(form, operands, has_result, target, false);
+    let mut counters: Vec<_> = events.iter().map(|it| it.queue.counter(target)).collect();
+
+    // The check of waits leaves out what no register waits for: stores and messages.
+    let is_store = form.is(Trait::Store) || form.mnemonic.starts_with("global_wb");
+    let is_counted = counters
+        .iter()
+        .any(|it| matches!(it, Counter::Load | Counter::Sample | Counter::Bvh));
+    if is_vector_memory(form.format) && is_store && !is_counted {
+        counters.push(Counter::Store);
+    }
+    let messages = ["s_sendmsg", "s_barrier_leave", "s_barrier_signal_isfirst"];
+    if messages.iter().any(|it| form.mnemonic.starts_with(it)) {
+        counters.push(super::events::Queue::Scalar.counter(target));
+    }
+    counters.sort_unstable();
+    counters.dedup();
+    counters.iter().map(|it| it.name(target)).collect()
+}

@@ -1,0 +1,79 @@
+//! An instruction's counters, timing, processors and other names.
+
+use gcnls_analysis::{counters_raised, passes_of};
+use gcnls_asm::{Bound, describe};
+use gcnls_isa::{Alias, Form, Mnemonic, ProcessorSet, Target, Trait};
+
+/// A pass of a matrix instruction takes this many clocks.
+const CLOCKS_PER_PASS: u32 = 4;
+
+/// ``Increments `vmcnt` · LLVM's latency estimate: 80``, for a line's form or for all of a mnemonic's.
+pub fn timing(forms: &[&Form], operands: &[Bound], target: Target) -> Option<String> {
+    let form = forms.first()?;
+    let mut parts = Vec::from_iter(counters(forms, operands, target));
+    if let Some(passes) = passes_of(form, operands, target) {
+        let clocks = u32::from(passes) * CLOCKS_PER_PASS;
+        parts.push(format!("{passes} passes ({clocks} clocks)"));
+    }
+    let latency = |name| Mnemonic::find(name)?.latency(target.processor);
+    if let Some(own) = latency(form.mnemonic) {
+        // The models count in different units, so a figure means little alone.
+        let yardstick = latency("v_add_f32").filter(|_| form.mnemonic != "v_add_f32");
+        let yardstick = yardstick.map(|it| format!(" (`v_add_f32`: {it})"));
+        parts.push(format!(
+            "LLVM's latency estimate: {own}{}",
+            yardstick.unwrap_or_default()
+        ));
+    }
+    (!parts.is_empty()).then(|| parts.join(" · "))
+}
+
+fn counters(forms: &[&Form], operands: &[Bound], target: Target) -> Option<String> {
+    let raised = |form: &&Form| describe::code_list(counters_raised(form, operands, target), "and");
+    let returning = forms.iter().find(|form| form.is(Trait::AtomicReturn));
+    // A buffer load has forms that fill LDS instead.
+    let plain = forms.iter().filter(|form| !form.is(Trait::AtomicReturn));
+    let plain = plain.min_by_key(|form| form.is(Trait::Store));
+    match (plain.map(raised), returning.map(raised)) {
+        (Some(plain), Some(returning)) if plain != returning => Some(format!(
+            "Increments {plain}, or {returning} if it returns the old value"
+        )),
+        (plain, returning) => {
+            let names = plain.or(returning).filter(|it| !it.is_empty())?;
+            Some(format!("Increments {names}"))
+        }
+    }
+}
+
+/// ``On GFX6 to GFX10 · Is `s_load_b32` on GFX11 or later``
+pub fn places(mnemonic: &Mnemonic, target: Target) -> String {
+    let mut parts = vec![format!("On {}", mnemonic.processors())];
+    let is_synonym = |alias: &&Alias| {
+        alias.meaning == mnemonic.name()
+            && alias.name != alias.meaning
+            && alias.processors().contains(target.processor)
+    };
+    let synonyms: Vec<_> = Alias::all()
+        .iter()
+        .filter(is_synonym)
+        .map(|it| it.name)
+        .collect();
+    if !synonyms.is_empty() {
+        parts.push(format!(
+            "Also written {}",
+            describe::code_list(synonyms, "or")
+        ));
+    }
+    let renamed = Alias::named(mnemonic.name()).iter().filter_map(|alias| {
+        let known = Mnemonic::find(alias.meaning)?.processors();
+        let places =
+            ProcessorSet::matching(|it| alias.processors().contains(it) && known.contains(it));
+        let is_other = alias.meaning != alias.name && !places.is_empty();
+        is_other.then(|| format!("`{}` on {places}", alias.meaning))
+    });
+    let renamed: Vec<_> = renamed.collect();
+    if !renamed.is_empty() {
+        parts.push(format!("Stands for {}", renamed.join("; ")));
+    }
+    parts.join(" · ")
+}
