@@ -65,7 +65,7 @@ fn symbols_are_offered_in_every_expression() {
         ("v_mov_b32 v[ba$], 0", "base !top"),
         ("v_mov_b32 v[base+$], 0", "base odd"),
         ("s_load_dwordx2 s[base:$], s[0:1], 0", "base"),
-        ("v_mov_b32 v[base], $", "v0 base"),
+        ("v_mov_b32 v[base], $", "v0 base !UC_VERSION_GFX10"),
         ("s_mov_b32 s0, base + o$", "odd"),
         ("s_mov_b32 s0, 4*o$", "odd"),
         ("s_add_u32 s0, s0, to$", "top"),

@@ -27,7 +27,9 @@ const COMMON: &str = "v_mov_b32 s_mov_b32 s_waitcnt s_wait_loadcnt s_wait_kmcnt 
     v_sub_nc_u32 v_sub_f32 v_max_f32 v_max_num_f32 v_min_f32 v_min_num_f32 v_add_co_u32 v_addc_co_u32 \
     v_add_co_ci_u32 v_xor_b32 v_readfirstlane_b32 v_cvt_f32_f16 v_cvt_f16_f32 v_cvt_f32_u32 \
     v_cvt_u32_f32 v_rcp_f32 v_exp_f32 v_accvgpr_read_b32 v_accvgpr_write_b32 ds_bpermute_b32 \
-    flat_load_dword flat_load_b32 flat_store_dword flat_store_b32";
+    v_mfma_f32_16x16x16_f16 v_mfma_f32_32x32x8_f16 v_mfma_f32_16x16x16_bf16 v_mfma_f32_32x32x8_bf16 \
+    v_mfma_f32_16x16x32_f16 v_mfma_f32_32x32x16_f16 v_mfma_f32_16x16x4_f32 v_mfma_f32_32x32x2_f32 \
+    v_wmma_f32_16x16x16_f16 v_wmma_f32_16x16x16_bf16 flat_load_dword flat_load_b32 flat_store_dword flat_store_b32";
 
 static PLACES: LazyLock<HashMap<&str, usize>> =
     LazyLock::new(|| COMMON.split_ascii_whitespace().zip(0..).collect());

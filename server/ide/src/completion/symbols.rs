@@ -29,8 +29,9 @@ pub fn named(inspection: &Inspection, typed: &str, wanted: Wanted) -> Vec<Item> 
             _ => wanted != Wanted::Numbers,
         };
         // The assembler's own symbols would crowd out the user's.
-        let is_hidden =
-            symbol.definition.is_none() && symbol.name.starts_with('.') && !typed.starts_with('.');
+        let is_built_in = symbol.definition.is_none()
+            && (symbol.name.starts_with('.') || symbol.name.starts_with("UC_VERSION_"));
+        let is_hidden = is_built_in && (typed.is_empty() || !symbol.name.starts_with(typed));
         if !is_wanted || is_hidden || !symbol.name.chars().all(is_name_character) {
             return None;
         }
@@ -42,19 +43,20 @@ pub fn named(inspection: &Inspection, typed: &str, wanted: Wanted) -> Vec<Item> 
         Some(((fit, distance, symbol.name), symbol.kind))
     });
     let mut fitting: Vec<_> = fitting.collect();
+    if fitting.len() > MAX_SYMBOLS {
+        fitting.select_nth_unstable_by_key(MAX_SYMBOLS, |(rank, _)| *rank);
+        fitting.truncate(MAX_SYMBOLS);
+    }
     fitting.sort_unstable_by_key(|(rank, _)| *rank);
-    let nearest = fitting
-        .into_iter()
-        .take(MAX_SYMBOLS)
-        .map(|((.., name), kind)| {
-            let detail = match kind {
-                SymbolKind::Variable(Some(value)) => format!("= {value}"),
-                SymbolKind::Variable(None) => "a symbol".to_owned(),
-                SymbolKind::Label(_) => "a label".to_owned(),
-                SymbolKind::External => "defined elsewhere".to_owned(),
-            };
-            Item::plain(name, ItemKind::Symbol, &detail)
-        });
+    let nearest = fitting.into_iter().map(|((.., name), kind)| {
+        let detail = match kind {
+            SymbolKind::Variable(Some(value)) => format!("= {value}"),
+            SymbolKind::Variable(None) => "a symbol".to_owned(),
+            SymbolKind::Label(_) => "a label".to_owned(),
+            SymbolKind::External => "defined elsewhere".to_owned(),
+        };
+        Item::plain(name, ItemKind::Symbol, &detail)
+    });
     nearest.collect()
 }
 

@@ -1,6 +1,7 @@
 //! What to say about the mnemonic or operand at a place.
 
 mod c_macro;
+mod choices;
 mod diagram;
 mod expansion;
 mod fields;
