@@ -14,6 +14,16 @@ const MAX_SIGNATURES: usize = 24;
 /// A form, with the slot that the cursor is in.
 type Placed = (&'static Form, Option<&'static Slot>);
 
+/// A slot, and how it looks in a label.
+type Part = (&'static Slot, String);
+
+/// Forms that differ only in what their operands take, and so share a signature.
+struct Alike {
+    label: String,
+    forms: Vec<(&'static Form, Vec<Part>)>,
+    active: Option<usize>,
+}
+
 /// `text` is the statement up to `cursor`, and whatever closes the operand there.
 pub fn signatures(inspection: &Inspection, text: &str, cursor: usize) -> Option<Vec<Signature>> {
     let Statement::Instruction(mut instruction) = parse_line(text).statement? else {
@@ -40,17 +50,34 @@ pub fn signatures(inspection: &Inspection, text: &str, cursor: usize) -> Option<
     let chosen = whole.or_else(|| forms.iter().copied().find(|(_, slot)| slot.is_some()));
     let chosen = chosen.or(forms.first().copied())?;
 
-    let mut all = vec![signature(chosen, target)];
-    // An instruction with no operands needs no help.
-    all.first().filter(|it| !it.parameters.is_empty())?;
-    for &placed in &forms {
-        let other = signature(placed, target);
-        let is_same = |it: &Signature| it.label == other.label;
-        if all.len() < MAX_SIGNATURES && !all.iter().any(is_same) {
-            all.push(other);
+    let mut all = Vec::<Alike>::new();
+    for (form, active) in std::iter::once(chosen).chain(forms) {
+        let slots = form.slots.iter();
+        let parts = Vec::from_iter(slots.filter_map(|it| Some((it, text_of(form, it, target)?))));
+        let label = describe::line(form.mnemonic, parts.iter().cloned());
+        match all.iter().position(|it| it.label == label) {
+            Some(known) => all[known].forms.push((form, parts)),
+            None if all.len() < MAX_SIGNATURES => {
+                let active =
+                    active.and_then(|it| parts.iter().position(|(own, _)| std::ptr::eq(*own, it)));
+                let forms = vec![(form, parts)];
+                all.push(Alike {
+                    label,
+                    forms,
+                    active,
+                });
+            }
+            None => {}
         }
     }
-    Some(all)
+    let all: Vec<_> = all
+        .into_iter()
+        .filter_map(|it| signature(it, target))
+        .collect();
+    // An instruction with no operands needs no help.
+    all.iter()
+        .any(|it| !it.parameters.is_empty())
+        .then_some(all)
 }
 
 /// If the whole line assembles, the operands after the cursor have a say too.
@@ -95,7 +122,7 @@ fn next_slot(partial: &Partial, typed: &str, target: Target) -> Option<&'static 
         slots.find(|slot| keywords(form, slot, target).iter().any(|it| is_match(it)))
     };
     let exact = named(&|it| it.trim_end_matches(":…") == word);
-    let mut shown = rest.iter().filter(|it| text(form, it, target).is_some());
+    let mut shown = rest.iter().filter(|it| text_of(form, it, target).is_some());
     let positional = shown.clone().find(|it| !it.is_modifier());
     let last = partial.operands.last().map(|it| it.slot);
     let takes_several =
@@ -123,7 +150,7 @@ fn keywords(form: &Form, slot: &Slot, target: Target) -> Vec<String> {
 }
 
 /// `None` for a modifier that the target lacks.
-fn text(form: &Form, slot: &Slot, target: Target) -> Option<String> {
+fn text_of(form: &Form, slot: &Slot, target: Target) -> Option<String> {
     let text = match slot.syntax {
         Syntax::DppControl => "pattern".to_owned(),
         _ if slot.is_modifier() => keywords(form, slot, target).join("|"),
@@ -138,30 +165,42 @@ fn text(form: &Form, slot: &Slot, target: Target) -> Option<String> {
     })
 }
 
-fn signature((form, active): Placed, target: Target) -> Signature {
-    let slots = form.slots.iter();
-    let parts: Vec<_> = (slots.filter_map(|it| Some((it, text(form, it, target)?)))).collect();
-    let mut signature = Signature {
-        label: describe::line(form.mnemonic, parts.iter().cloned()),
-        documentation: Some(describe::encoding(form, target)),
-        ..Signature::default()
-    };
+fn signature(alike: Alike, target: Target) -> Option<Signature> {
+    let Alike {
+        label,
+        forms,
+        active,
+    } = alike;
+    let (form, parts) = forms.first()?;
     let mut end = form.mnemonic.len();
-    for (slot, text) in &parts {
-        let start = end + signature.label[end..].find(text).unwrap_or_default();
+    let parameters = parts.iter().enumerate().map(|(index, (slot, text))| {
+        let start = end + label.get(end..)?.find(text)?;
         end = start + text.len();
-        if active.is_some_and(|it| std::ptr::eq(it, *slot)) {
-            signature.active = Some(signature.parameters.len());
-        }
-        signature.parameters.push(Parameter {
+        let twins = forms
+            .iter()
+            .filter_map(|(_, parts)| Some(parts.get(index)?.0));
+        Some(Parameter {
             range: start..end,
-            documentation: documentation(form, slot, target),
-        });
-    }
-    signature
+            documentation: documentation(form, slot, twins, target),
+        })
+    });
+    let encodings = forms
+        .iter()
+        .map(|(form, _)| describe::encoding(form, target));
+    Some(Signature {
+        parameters: parameters.collect::<Option<_>>()?,
+        documentation: Some(describe::list(encodings, "or")),
+        label,
+        active,
+    })
 }
 
-fn documentation(form: &Form, slot: &Slot, target: Target) -> Option<String> {
+fn documentation(
+    form: &Form,
+    slot: &Slot,
+    twins: impl Iterator<Item = &'static Slot>,
+    target: Target,
+) -> Option<String> {
     if slot.is_modifier() {
         let examples = describe::code_list(syntax::keywords(form, slot, target), "or");
         let is_told = examples.contains(':') || slot.role == Role::Cpol;
@@ -173,6 +212,6 @@ fn documentation(form: &Form, slot: &Slot, target: Target) -> Option<String> {
         Access::Writes => "Writes",
         Access::Updates => "Reads and writes",
     };
-    let kinds = describe::any_of(std::iter::once(slot), target);
+    let kinds = describe::any_of(twins, target);
     (!kinds.is_empty()).then(|| format!("{verb} {kinds}."))
 }

@@ -201,3 +201,12 @@ fn no_place_in_odd_text_panics() {
         assert!(all.into_iter().all(|it| source.get(it.range).is_some()));
     }
 }
+
+#[test]
+fn forms_that_look_alike_share_what_their_operands_take() {
+    let (program, _, offset) = fixture::at_cursor("gfx942", "v_ashrrev_i32 v0, 1, $");
+    let best = signatures(&program, offset).unwrap().remove(0);
+    assert_eq!(best.documentation.unwrap(), "VOP2 or VOP3");
+    let takes = best.parameters[2].documentation.as_deref();
+    assert_eq!(takes, Some("Takes a VGPR, an SGPR or a constant."));
+}
