@@ -7,7 +7,10 @@ use crate::support::{Client, Project, pipe};
 fn hover(name: &str, text: &str, word: &str) -> String {
     let project = Project::new(&[]);
     let mut client = Client::start(&project, json!({ "target": "gfx942" }));
-    client.open(name, text);
+    // With no language from the editor, the file's name decides.
+    let document = json!({ "uri": client.uri(name), "languageId": "", "version": 1, "text": text });
+    client.notify("textDocument/didOpen", json!({ "textDocument": document }));
+    client.published(name);
     let position = json!({ "line": 0, "character": text.find(word).unwrap() + 1 });
     let params = json!({ "textDocument": { "uri": client.uri(name) }, "position": position });
     let hover = client.request("textDocument/hover", params);

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Mnemonic, Type};
+use crate::{Mnemonic, Processor, Type};
 
 /// D (m × n) = A (m × k) × B (k × n) + C, for each block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,8 +21,9 @@ pub struct Matrix {
 }
 
 impl Matrix {
-    /// For an MFMA, SMFMAC, WMMA or SWMMAC.
-    pub fn of(mnemonic: &Mnemonic) -> Option<Matrix> {
+    /// For an MFMA, SMFMAC, WMMA or SWMMAC that the processor has. gfx942 gives some old names to
+    /// instructions with more blocks.
+    pub fn of(mnemonic: &Mnemonic, processor: &Processor) -> Option<Matrix> {
         let words = mnemonic.name().strip_prefix("v_")?.split('_');
         let mut words = words.filter(|word| !word.starts_with("scale"));
         let family = words.next()?;
@@ -51,7 +52,8 @@ impl Matrix {
         let a = factors.next()?;
         let blocks = match family {
             "mfma" => {
-                let form = mnemonic.forms().first()?;
+                let mut forms = mnemonic.forms().iter();
+                let form = forms.find(|it| it.availability.processors.contains(processor))?;
                 let results = form.result_registers()? / if d == Type::F64 { 2 } else { 1 };
                 (results * 64).checked_div(m * n)?
             }
@@ -99,7 +101,18 @@ mod tests {
     use crate::Alias;
 
     fn matrix(name: &str) -> Option<Matrix> {
-        Matrix::of(Mnemonic::find(name)?)
+        let mnemonic = Mnemonic::find(name)?;
+        Matrix::of(mnemonic, mnemonic.processors().iter().last()?)
+    }
+
+    #[test]
+    fn an_old_name_may_have_other_blocks_on_gfx942() {
+        let blocks = |name| {
+            let processor = Processor::find(name)?;
+            let mnemonic = Mnemonic::resolve("v_mfma_f32_32x32x4bf16", processor)?;
+            Some(Matrix::of(mnemonic, processor)?.blocks)
+        };
+        assert_eq!((blocks("gfx90a"), blocks("gfx942")), (Some(1), Some(2)));
     }
 
     #[test]
@@ -140,7 +153,7 @@ mod tests {
             let mut words = mnemonic.name().split('_');
             if let Some(count) = words.find_map(|word| word.strip_suffix('b')?.parse().ok()) {
                 assert_eq!(
-                    Matrix::of(mnemonic).unwrap().blocks,
+                    matrix(mnemonic.name()).unwrap().blocks,
                     count,
                     "{}",
                     mnemonic.name()

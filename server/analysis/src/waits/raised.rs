@@ -4,17 +4,15 @@ use gcnls_asm::Bound;
 use gcnls_isa::{Access, Form, Implicit, Target, Trait};
 
 use super::counter::Counter;
-use super::events::{events_of, is_vector_memory};
+use super::events::{Queue, events_of, is_vector_memory};
 
 /// Modifiers that are not among `operands` count as left out.
 pub fn counters_raised(form: &Form, operands: &[Bound], target: Target) -> Vec<&'static str> {
-    for (state, name) in [
-        (Implicit::AsyncCnt, "asynccnt"),
-        (Implicit::TensorCnt, "tensorcnt"),
-    ] {
-        if form.writes(state) && !form.mnemonic.starts_with("s_wait") {
-            return vec![name];
-        }
+    if form.writes(Implicit::AsyncCnt) && !form.mnemonic.starts_with("s_wait") {
+        return vec!["asynccnt"];
+    }
+    if form.is(Trait::Tensor) && form.format.is_image() {
+        return vec!["tensorcnt"];
     }
     if form.mnemonic.contains("prefetch") || form.mnemonic.starts_with("tensor_") {
         return Vec::new();
@@ -33,7 +31,7 @@ pub fn counters_raised(form: &Form, operands: &[Bound], target: Target) -> Vec<&
     }
     let messages = ["s_sendmsg", "s_barrier_leave", "s_barrier_signal_isfirst"];
     if messages.iter().any(|it| form.mnemonic.starts_with(it)) {
-        counters.push(super::events::Queue::Scalar.counter(target));
+        counters.push(Queue::Scalar.counter(target));
     }
     counters.sort_unstable();
     counters.dedup();

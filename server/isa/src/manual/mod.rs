@@ -96,6 +96,7 @@ impl Entry {
 /// What an instruction does on one processor. Its texts are put together when they are asked for.
 pub struct Description {
     name: &'static str,
+    processor: &'static Processor,
     /// The one with the summary, then those that add to it.
     matches: Vec<&'static Match>,
 }
@@ -121,7 +122,11 @@ impl Description {
             .filter(holds)
             .filter(|it| it.0.summary().is_none());
         let matches = [main].into_iter().chain(additions).collect();
-        Some(Description { name, matches })
+        Some(Description {
+            name,
+            processor,
+            matches,
+        })
     }
 
     pub fn name(&self) -> &'static str {
@@ -155,7 +160,7 @@ impl Description {
 
     fn fill(&self, text: &str, bindings: &[Binding]) -> Option<String> {
         pattern::fill(text, bindings, &|placeholder| {
-            let matrix = Matrix::of(Mnemonic::find(self.name)?)?;
+            let matrix = Matrix::of(Mnemonic::find(self.name)?, self.processor)?;
             let kind = match placeholder {
                 "shape" => return Some(matrix.to_string()),
                 "A" => matrix.a,

@@ -58,6 +58,7 @@ pub enum Operator {
     ConvertRtz,
     ConvertSr,
     Scale,
+    BlockScale,
     Mixed,
     Field,
     Reverse,
@@ -135,8 +136,8 @@ impl Operator {
             Element => Subscript,
             Abs | Sum | Saturate | Overflows | Floor | Ceil | Trunc | RoundEven | Exp2 | Log2
             | Sqrt | Sin | Cos | Tanh | Finite | FrexpMantissa | FrexpExponent | IsNan
-            | Convert | ConvertRtz | Scale | Mixed | Reverse | CountOnes | LeadingZeros
-            | LeadingSigns | TrailingZeros => Call(1),
+            | Convert | ConvertRtz | Scale | BlockScale | Mixed | Reverse | CountOnes
+            | LeadingZeros | LeadingSigns | TrailingZeros => Call(1),
             Min | Max | Minimum | Maximum | MulDx9 | IsClass | ConvertSr | SelectByte | Sad
             | MaskedSad | FromLane | Indexed | Matmul | Expand => Call(2),
             Median | Fma | FmaDx9 | Field | TruthTable => Call(3),
