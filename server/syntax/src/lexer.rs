@@ -30,11 +30,20 @@ const BLOCKS: [(&str, &str); 6] = [
 pub struct LexedLine<'a> {
     pub start: usize,
     pub text: &'a str,
-    /// Its place in the list that `next_line` adds to.
-    pub tokens: Range<usize>,
     pub comment: Option<Span>,
     pub body: Option<Span>,
     pub error: Option<Box<SyntaxError>>,
+}
+
+/// A line that has no block comment.
+#[derive(Clone, Copy)]
+pub struct PlainLine<'a> {
+    /// Where it starts in the source.
+    pub start: usize,
+    /// Up to its comment.
+    pub code: &'a str,
+    /// With its comment, and without its line break.
+    pub length: usize,
 }
 
 pub struct Lexer<'a> {
@@ -54,20 +63,37 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    pub fn is_finished(&self) -> bool {
-        self.finished
+    pub fn peek(&self) -> Option<PlainLine<'a>> {
+        let rest = Some(self.inner.remainder()).filter(|_| !self.finished)?;
+        let length = memchr::memchr2(b'\n', b'\r', rest.as_bytes()).unwrap_or(rest.len());
+        let line = rest.as_bytes().get(..length)?;
+        let mut marks = memchr::memchr2_iter(b';', b'/', line);
+        let cut = marks.find(|&at| line[at] == b';' || matches!(line.get(at + 1), Some(b'/' | b'*')));
+        let (code, comment) = rest.split_at_checked(cut.unwrap_or(length))?;
+        let start = self.inner.span().end;
+        (!comment.starts_with("/*")).then_some(PlainLine { start, code, length })
     }
 
-    /// Adds the tokens of the next line to `tokens`. Comments and the line break are left out.
+    pub fn skip(&mut self, line: &PlainLine) {
+        let line_break = match self.inner.remainder().as_bytes().get(line.length..) {
+            Some([b'\r', b'\n', ..]) => 2,
+            Some([_, ..]) => 1,
+            _ => 0,
+        };
+        self.finished = line_break == 0;
+        self.inner.bump(line.length + line_break);
+    }
+
+    /// Fills `tokens` with those of the next line. Comments and the line break are left out.
     pub fn next_line(&mut self, tokens: &mut Vec<Token<'a>>) -> Option<LexedLine<'a>> {
         if self.finished {
             return None;
         }
-        let (start, first) = (self.inner.span().end, tokens.len());
+        tokens.clear();
+        let start = self.inner.span().end;
         let mut line = LexedLine {
             start,
             text: "",
-            tokens: first..first,
             comment: None,
             body: None,
             error: None,
@@ -82,7 +108,7 @@ impl<'a> Lexer<'a> {
                     break self.inner.source().len();
                 }
             };
-            let so_far = tokens.get_mut(first..).unwrap_or_default();
+            let so_far = &mut tokens[..];
             let starts_statement = || match so_far {
                 [] => line.comment.is_none(),
                 _ => after_labels(so_far).is_empty(),
@@ -104,15 +130,14 @@ impl<'a> Lexer<'a> {
                 if let Some(last) = so_far.last_mut() {
                     last.next = token.kind;
                 }
-                let opens = token.text.ends_with("_metadata") && after_labels(so_far).is_empty();
+                let opens = kind == Kind::Word && token.text.ends_with("_metadata") && after_labels(so_far).is_empty();
                 tokens.push(token);
                 if opens && self.skip_to_yaml(token.text) {
                     break self.inner.span().end;
                 }
             }
         };
-        line.tokens.end = tokens.len();
-        if let [opener] = after_labels(tokens.get(first..).unwrap_or_default())
+        if let [opener] = after_labels(tokens)
             && let Some((_, closer)) = BLOCKS.iter().find(|(name, _)| *name == opener.text)
         {
             end = self.block(opener, closer, &mut line);
@@ -193,6 +218,7 @@ struct Size {
 
 impl Size {
     /// Counts a token, and says which limit it breaks, if any.
+    #[inline]
     fn add(&mut self, kind: Kind) -> Option<String> {
         self.tokens += 1;
         match kind {

@@ -24,8 +24,8 @@ pub use grammar::FUNCTIONS;
 pub use instruction::{
     Half, Instruction, Name, Operand, OperandKind, Register, RegisterIndex, RegisterPrefix,
 };
-pub use lexer::{MAX_NESTING, MAX_OPERATORS, MAX_TOKENS};
-pub use lines::{Lines, parse_instruction, parse_line, parse_lines, scan_lines};
+pub use lexer::{MAX_NESTING, MAX_OPERATORS, MAX_TOKENS, PlainLine};
+pub use lines::{Scanner, parse_instruction, parse_line, parse_lines, scan_lines};
 pub use scanned::Scanned;
 pub use span::Span;
 pub use statement::{

@@ -1,38 +1,24 @@
 //! The ways into the parser.
 
-use std::cell::LazyCell;
-use std::collections::VecDeque;
 use std::ops::ControlFlow;
 
 use chumsky::Parser;
 use chumsky::extra::SimpleState;
 
-use crate::grammar::Rule;
-use crate::lexer::{LexedLine, Lexer};
+use crate::lexer::{LexedLine, Lexer, PlainLine};
 use crate::scanned::Scanned;
 use crate::token::Token;
-use crate::{
-    Expr, Instruction, Label, Line, Operand, OperandKind, Span, Statement, SyntaxError, grammar,
-};
-
-/// A chumsky parser is tied to the lifetime of its tokens, so one is built for each batch of
-/// lines. A batch is large enough to hide that cost, and small enough to stay in the cache.
-const BATCH_LINES: usize = 256;
+use crate::{Expr, Instruction, Line, Operand, OperandKind, Span, Statement, SyntaxError, grammar};
 
 /// Parses each line of `source`, empty ones included, as the iterator advances.
-pub fn parse_lines(source: &str) -> Lines<'_> {
-    Lines {
-        lexer: Lexer::new(source),
-        parsed: VecDeque::new(),
-    }
+pub fn parse_lines(source: &str) -> impl Iterator<Item = Line<'_>> {
+    let mut scanner = Scanner::new(source);
+    std::iter::from_fn(move || Some(scanner.scan()?.parse()))
 }
 
 /// Parses the first line of `text`.
 pub fn parse_line(text: &str) -> Line<'_> {
-    let first = scan_batch(&mut Lexer::new(text), 1, &mut |line| {
-        ControlFlow::Break(line.parse())
-    });
-    first.break_value().unwrap_or_default()
+    parse_lines(text).next().unwrap_or_default()
 }
 
 /// The instruction on the first line of `text`, which must be whole and well formed.
@@ -72,67 +58,47 @@ pub fn scan_lines<'a, B>(
     source: &'a str,
     mut visit: impl FnMut(&Scanned<'_, 'a>) -> ControlFlow<B>,
 ) -> ControlFlow<B> {
-    let mut lexer = Lexer::new(source);
-    while !lexer.is_finished() {
-        scan_batch(&mut lexer, BATCH_LINES, &mut visit)?;
+    let mut scanner = Scanner::new(source);
+    while let Some(line) = scanner.scan() {
+        visit(&line)?;
     }
     ControlFlow::Continue(())
 }
 
-pub struct Lines<'a> {
+/// Goes through a text line by line, and can pass over one that is already known.
+pub struct Scanner<'a> {
     lexer: Lexer<'a>,
-    parsed: VecDeque<Line<'a>>,
+    tokens: Vec<Token<'a>>,
 }
 
-impl<'a> Iterator for Lines<'a> {
-    type Item = Line<'a>;
+impl<'a> Scanner<'a> {
+    pub fn new(source: &'a str) -> Scanner<'a> {
+        Scanner { lexer: Lexer::new(source), tokens: Vec::new() }
+    }
 
-    fn next(&mut self) -> Option<Line<'a>> {
-        if self.parsed.is_empty() {
-            let _: ControlFlow<()> = scan_batch(&mut self.lexer, BATCH_LINES, &mut |line| {
-                self.parsed.push_back(line.parse());
-                ControlFlow::Continue(())
-            });
-        }
-        self.parsed.pop_front()
+    pub fn scan(&mut self) -> Option<Scanned<'_, 'a>> {
+        let lexed = self.lexer.next_line(&mut self.tokens)?;
+        Some(Scanned { start: lexed.start, text: lexed.text, tokens: &self.tokens, lexed })
+    }
+
+    /// The next line, cut at its comment without being lexed. `None` at the end of the text, and
+    /// for a line that has a block comment. A cut within quotes leaves text that is no statement.
+    pub fn peek(&self) -> Option<PlainLine<'a>> {
+        self.lexer.peek()
+    }
+
+    /// Moves on past the line that `peek` gave.
+    pub fn skip(&mut self, line: &PlainLine) {
+        self.lexer.skip(line);
     }
 }
 
-fn scan_batch<'a, B>(
-    lexer: &mut Lexer<'a>,
-    count: usize,
-    visit: &mut dyn FnMut(&Scanned<'_, 'a>) -> ControlFlow<B>,
-) -> ControlFlow<B> {
-    let mut tokens = Vec::new();
-    let lexed = std::iter::from_fn(|| lexer.next_line(&mut tokens));
-    let lexed: Vec<_> = lexed.take(count).collect();
-    // On the heap, as `visit` may come here again for a macro's body.
-    let parser = LazyCell::new(|| Box::new(grammar::line()));
-    lexed.iter().try_for_each(|line| {
-        let tokens = tokens.get(line.tokens.clone()).unwrap_or_default();
-        visit(&Scanned {
-            start: line.start,
-            text: line.text,
-            tokens,
-            parse: &|| parse(&**parser, line, tokens),
-        })
-    })
-}
-
-fn parse<'t, 'a: 't>(
-    parser: &impl Rule<'t, 'a, (Vec<Label<'a>>, Option<Statement<'a>>)>,
-    line: &LexedLine<'a>,
-    tokens: &'t [Token<'a>],
-) -> Line<'a> {
-    let mut fault = SimpleState(None);
-    let (labels, mut statement) = match tokens {
-        [] => Default::default(),
-        _ => parser
-            .parse_with_state(tokens, &mut fault)
-            .into_output()
-            .unwrap_or_default(),
+pub(crate) fn parse<'a>(line: &LexedLine<'a>, tokens: &[Token<'a>]) -> Line<'a> {
+    let ((labels, mut statement), fault) = match grammar::quick::line(tokens) {
+        Some(tree) => (tree, None),
+        None => grammar::parse(tokens),
     };
-    let error = (line.error.clone()).or_else(|| Some(Box::new(fault.0?.describe(tokens))));
+    let error = (line.error.clone()).or_else(|| Some(Box::new(fault?.describe(tokens))));
     match (&mut statement, &error) {
         (Some(Statement::Directive(directive)), _) => directive.body = line.body,
         (Some(Statement::Instruction(instruction)), Some(error)) => {

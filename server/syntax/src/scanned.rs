@@ -1,6 +1,7 @@
 //! A line before it is parsed. How it begins decides whether it is assembly at all: the arguments
 //! of a macro, the body of one, and the arms that a condition rules out can be any text.
 
+use crate::lexer::LexedLine;
 use crate::token::{Kind, Token};
 use crate::{Label, Line, Name, Span};
 
@@ -9,12 +10,12 @@ pub struct Scanned<'s, 'a> {
     pub start: usize,
     pub text: &'a str,
     pub(crate) tokens: &'s [Token<'a>],
-    pub(crate) parse: &'s dyn Fn() -> Line<'a>,
+    pub(crate) lexed: LexedLine<'a>,
 }
 
 impl<'a> Scanned<'_, 'a> {
     pub fn parse(&self) -> Line<'a> {
-        (self.parse)()
+        crate::lines::parse(&self.lexed, self.tokens)
     }
 
     pub fn token_count(&self) -> usize {

@@ -271,3 +271,26 @@ fn limits_are_exact() {
         assert!(!fits(format!(".op {}", unpaired.repeat(10_000))));
     }
 }
+
+#[test]
+fn the_short_cut_gives_the_tree_that_the_grammar_gives() {
+    const PIECES: &str = r#"v0 s1.l v[ s[ a[ v ttmp3 vcc m0 ] ] [ ( ) ) , , , , : :: - - | | & + * ! << == @ % = 0 1 7 1b 0x1f
+        1.5 x y x@lo . .h offset: dim: 2D abs( neg( lit( max( vmcnt( vmcnt(0) v[0:1] v[x+1] |v1| "s" { } ~ #"#;
+    let pieces: Vec<_> = PIECES.split_whitespace().collect();
+    let (mut rng, mut taken) = (fastrand::Rng::with_seed(1), 0);
+    for _ in 0..150_000 {
+        let mut text = rng.choice(["op ", "op ", ".d ", "x = ", "l: op ", ""]).unwrap().to_owned();
+        for _ in 0..rng.usize(..8) {
+            text += rng.choice(&pieces).unwrap();
+            text += rng.choice(["", " "]).unwrap();
+        }
+        let mut tokens = Vec::new();
+        lexer::Lexer::new(&text).next_line(&mut tokens);
+        if let Some(tree) = grammar::quick::line(&tokens) {
+            let (expected, fault) = grammar::parse(&tokens);
+            assert!(fault.is_none() && tree == expected, "{text}\n{tree:?}\n{expected:?}");
+            taken += 1;
+        }
+    }
+    assert!(taken > 20_000, "{taken}");
+}

@@ -165,8 +165,15 @@ impl Kind {
 
 impl<'a> Token<'a> {
     /// `after` is the text that follows the token.
+    #[inline]
     pub fn new(kind: Kind, text: &'a str, span: Span, after: &str) -> Token<'a> {
+        let digits = match kind {
+            Kind::Integer => short_decimal(text.as_bytes()),
+            Kind::Register => text.as_bytes().get(1..).and_then(short_decimal),
+            _ => None,
+        };
         let (kind, value) = match kind {
+            _ if digits.is_some() => (kind, digits.unwrap_or_default()),
             Kind::Integer => match integer(text).map(u64::try_from) {
                 Some(Ok(value)) => (kind, value),
                 Some(Err(_)) => (Kind::WideInteger, 0),
@@ -216,6 +223,13 @@ impl<'a> Token<'a> {
             span: self.span,
         }
     }
+}
+
+/// The common case of `integer`.
+fn short_decimal(digits: &[u8]) -> Option<u64> {
+    let add = |value: u64, digit: &u8| digit.is_ascii_digit().then(|| 10 * value + u64::from(digit - b'0'));
+    let is_decimal = matches!(digits, [_] | [b'1'..=b'9', ..]) && digits.len() < 10;
+    is_decimal.then(|| digits.iter().try_fold(0, add))?
 }
 
 pub fn integer(text: &str) -> Option<u128> {

@@ -129,7 +129,7 @@ fn primary<'t, 'a: 't>(expr: impl Rule<'t, 'a, Expr<'a>>) -> impl Rule<'t, 'a, E
         )
 }
 
-fn atom<'a>(token: &Token<'a>) -> Option<Expr<'a>> {
+pub fn atom<'a>(token: &Token<'a>) -> Option<Expr<'a>> {
     let kind = match token.kind {
         Kind::Integer => ExprKind::Integer(token.value as i64),
         Kind::Float => ExprKind::Float(f64::from_bits(token.value)),
@@ -179,7 +179,7 @@ fn starts_expression(kind: Kind) -> bool {
         || unary_operator(kind).is_some()
 }
 
-fn unary_operator(kind: Kind) -> Option<UnaryOp> {
+pub fn unary_operator(kind: Kind) -> Option<UnaryOp> {
     Some(match kind {
         Kind::Plus => UnaryOp::Plus,
         Kind::Minus => UnaryOp::Minus,
@@ -190,7 +190,7 @@ fn unary_operator(kind: Kind) -> Option<UnaryOp> {
 }
 
 /// With its level: the higher, the tighter it binds.
-fn binary_operator(kind: Kind) -> Option<(BinaryOp, u16)> {
+pub fn binary_operator(kind: Kind) -> Option<(BinaryOp, u16)> {
     Some(match kind {
         Kind::DoubleBar => (BinaryOp::LogicalOr, 1),
         Kind::DoubleAmpersand => (BinaryOp::LogicalAnd, 2),

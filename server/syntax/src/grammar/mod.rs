@@ -6,6 +6,7 @@
 
 mod expr;
 mod operand;
+pub mod quick;
 
 use chumsky::extra::{Full, SimpleState};
 use chumsky::input::InputRef;
@@ -28,7 +29,18 @@ type Input<'t, 'a, 'p> = InputRef<'t, 'p, Tokens<'t, 'a>, Extra>;
 pub trait Rule<'t, 'a: 't, O>: Parser<'t, Tokens<'t, 'a>, O, Extra> + Clone + 't {}
 impl<'t, 'a: 't, O, P: Parser<'t, Tokens<'t, 'a>, O, Extra> + Clone + 't> Rule<'t, 'a, O> for P {}
 
-pub fn line<'t, 'a: 't>() -> impl Rule<'t, 'a, (Vec<Label<'a>>, Option<Statement<'a>>)> {
+pub type Tree<'a> = (Vec<Label<'a>>, Option<Statement<'a>>);
+
+/// A line's tree and its first fault. The parser is tied to the lifetime of its tokens, so it is
+/// built for each line that needs it.
+#[inline(never)]
+pub fn parse<'a>(tokens: &[Token<'a>]) -> (Tree<'a>, Option<Fault>) {
+    let mut fault = SimpleState(None);
+    let tree = line().parse_with_state(tokens, &mut fault).into_output();
+    (tree.unwrap_or_default(), fault.0)
+}
+
+fn line<'t, 'a: 't>() -> impl Rule<'t, 'a, Tree<'a>> {
     let (expr, primary) = expr::expressions();
 
     let label = select_ref(|t: &Token<'a>, _| t.label()).then_ignore(kind(Kind::Colon));

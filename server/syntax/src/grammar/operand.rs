@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// Calls that wrap a source operand. The others take numbers and words.
-const WRAPPERS: [&str; 5] = ["abs", "lit", "lit64", "neg", "sext"];
+pub const WRAPPERS: [&str; 5] = ["abs", "lit", "lit64", "neg", "sext"];
 
 pub fn operands<'t, 'a: 't>(
     expr: impl Rule<'t, 'a, Expr<'a>>,
@@ -56,7 +56,7 @@ pub fn operands<'t, 'a: 't>(
     })
 }
 
-fn takes_joiner(operand: &Operand) -> bool {
+pub fn takes_joiner(operand: &Operand) -> bool {
     !operand.comma
         && matches!(&operand.kind, OperandKind::Call(name, _) if !WRAPPERS.contains(&name.text))
 }
@@ -115,7 +115,7 @@ fn negation<'t, 'a: 't>() -> impl Rule<'t, 'a, ()> {
     kind(Kind::Minus).then(negatable.rewind()).ignored()
 }
 
-fn starts_register(token: &Token) -> bool {
+pub fn starts_register(token: &Token) -> bool {
     token.kind == Kind::Register
         || (token.kind == Kind::RegisterPrefix && token.next == Kind::OpenBracket)
 }
@@ -148,7 +148,7 @@ fn register<'t, 'a: 't>(expr: impl Rule<'t, 'a, Expr<'a>>) -> impl Rule<'t, 'a, 
     choice((numbered, range, special))
 }
 
-fn prefix(register: &Token) -> RegisterPrefix {
+pub fn prefix(register: &Token) -> RegisterPrefix {
     match register.text.as_bytes().first() {
         Some(b'v') => RegisterPrefix::V,
         Some(b's') => RegisterPrefix::S,
@@ -157,7 +157,7 @@ fn prefix(register: &Token) -> RegisterPrefix {
     }
 }
 
-fn half(register: &Token) -> Option<Half> {
+pub fn half(register: &Token) -> Option<Half> {
     match register.text.as_bytes().last() {
         Some(b'l') => Some(Half::Low),
         Some(b'h') => Some(Half::High),
@@ -213,7 +213,7 @@ fn list<'t, 'a: 't>(item: impl Rule<'t, 'a, Operand<'a>>) -> impl Rule<'t, 'a, O
         .map(OperandKind::List)
 }
 
-fn is_call(token: &Token) -> bool {
+pub fn is_call(token: &Token) -> bool {
     token.next == Kind::OpenParen && token.kind == Kind::Word && !FUNCTIONS.contains(&token.text)
 }
 
@@ -255,7 +255,7 @@ fn spanned<'t, 'a: 't>(kind: impl Rule<'t, 'a, OperandKind<'a>>) -> impl Rule<'t
     kind.map_with(|kind, e| operand(kind, extent(e.slice())))
 }
 
-fn operand(kind: OperandKind, span: Span) -> Operand {
+pub fn operand(kind: OperandKind, span: Span) -> Operand {
     Operand {
         kind,
         span,
