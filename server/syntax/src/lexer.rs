@@ -38,8 +38,6 @@ pub struct LexedLine<'a> {
 /// A line that has no block comment.
 #[derive(Clone, Copy)]
 pub struct PlainLine<'a> {
-    /// Where it starts in the source.
-    pub start: usize,
     /// Up to its comment.
     pub code: &'a str,
     /// With its comment, and without its line break.
@@ -63,15 +61,19 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    pub fn position(&self) -> Option<usize> {
+        (!self.finished).then(|| self.inner.span().end)
+    }
+
     pub fn peek(&self) -> Option<PlainLine<'a>> {
         let rest = Some(self.inner.remainder()).filter(|_| !self.finished)?;
         let length = memchr::memchr2(b'\n', b'\r', rest.as_bytes()).unwrap_or(rest.len());
         let line = rest.as_bytes().get(..length)?;
         let mut marks = memchr::memchr2_iter(b';', b'/', line);
-        let cut = marks.find(|&at| line[at] == b';' || matches!(line.get(at + 1), Some(b'/' | b'*')));
+        let cut =
+            marks.find(|&at| line[at] == b';' || matches!(line.get(at + 1), Some(b'/' | b'*')));
         let (code, comment) = rest.split_at_checked(cut.unwrap_or(length))?;
-        let start = self.inner.span().end;
-        (!comment.starts_with("/*")).then_some(PlainLine { start, code, length })
+        (!comment.starts_with("/*")).then_some(PlainLine { code, length })
     }
 
     pub fn skip(&mut self, line: &PlainLine) {
@@ -130,7 +132,9 @@ impl<'a> Lexer<'a> {
                 if let Some(last) = so_far.last_mut() {
                     last.next = token.kind;
                 }
-                let opens = kind == Kind::Word && token.text.ends_with("_metadata") && after_labels(so_far).is_empty();
+                let opens = kind == Kind::Word
+                    && token.text.ends_with("_metadata")
+                    && after_labels(so_far).is_empty();
                 tokens.push(token);
                 if opens && self.skip_to_yaml(token.text) {
                     break self.inner.span().end;

@@ -73,12 +73,25 @@ pub struct Scanner<'a> {
 
 impl<'a> Scanner<'a> {
     pub fn new(source: &'a str) -> Scanner<'a> {
-        Scanner { lexer: Lexer::new(source), tokens: Vec::new() }
+        Scanner {
+            lexer: Lexer::new(source),
+            tokens: Vec::new(),
+        }
+    }
+
+    /// Where the next line starts, if there is one.
+    pub fn position(&self) -> Option<usize> {
+        self.lexer.position()
     }
 
     pub fn scan(&mut self) -> Option<Scanned<'_, 'a>> {
         let lexed = self.lexer.next_line(&mut self.tokens)?;
-        Some(Scanned { start: lexed.start, text: lexed.text, tokens: &self.tokens, lexed })
+        Some(Scanned {
+            start: lexed.start,
+            text: lexed.text,
+            tokens: &self.tokens,
+            lexed,
+        })
     }
 
     /// The next line, cut at its comment without being lexed. `None` at the end of the text, and

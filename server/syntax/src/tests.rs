@@ -279,7 +279,10 @@ fn the_short_cut_gives_the_tree_that_the_grammar_gives() {
     let pieces: Vec<_> = PIECES.split_whitespace().collect();
     let (mut rng, mut taken) = (fastrand::Rng::with_seed(1), 0);
     for _ in 0..150_000 {
-        let mut text = rng.choice(["op ", "op ", ".d ", "x = ", "l: op ", ""]).unwrap().to_owned();
+        let mut text = rng
+            .choice(["op ", "op ", ".d ", "x = ", "l: op ", ""])
+            .unwrap()
+            .to_owned();
         for _ in 0..rng.usize(..8) {
             text += rng.choice(&pieces).unwrap();
             text += rng.choice(["", " "]).unwrap();
@@ -288,7 +291,10 @@ fn the_short_cut_gives_the_tree_that_the_grammar_gives() {
         lexer::Lexer::new(&text).next_line(&mut tokens);
         if let Some(tree) = grammar::quick::line(&tokens) {
             let (expected, fault) = grammar::parse(&tokens);
-            assert!(fault.is_none() && tree == expected, "{text}\n{tree:?}\n{expected:?}");
+            assert!(
+                fault.is_none() && tree == expected,
+                "{text}\n{tree:?}\n{expected:?}"
+            );
             taken += 1;
         }
     }

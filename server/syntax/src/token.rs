@@ -227,7 +227,11 @@ impl<'a> Token<'a> {
 
 /// The common case of `integer`.
 fn short_decimal(digits: &[u8]) -> Option<u64> {
-    let add = |value: u64, digit: &u8| digit.is_ascii_digit().then(|| 10 * value + u64::from(digit - b'0'));
+    let add = |value: u64, digit: &u8| {
+        digit
+            .is_ascii_digit()
+            .then(|| 10 * value + u64::from(digit - b'0'))
+    };
     let is_decimal = matches!(digits, [_] | [b'1'..=b'9', ..]) && digits.len() < 10;
     is_decimal.then(|| digits.iter().try_fold(0, add))?
 }

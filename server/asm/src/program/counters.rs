@@ -1,12 +1,13 @@
 //! `.amdgcn.next_free_vgpr` and `.amdgcn.next_free_sgpr`, which rise with each register named.
 
+use gcnls_isa::{Bank, Register};
 use gcnls_syntax::{Expr, Operand, OperandKind, RegisterIndex, RegisterPrefix};
 
 use super::builtin::{NEXT_FREE_SGPR, NEXT_FREE_VGPR};
 use super::pass::Pass;
 use super::symbols::Scope;
 use super::term::Term;
-use crate::{Finding, Symbols, Value};
+use crate::{Bound, Finding, Symbols, Value};
 
 /// How the names of both begin. A source without it is spared the counting.
 pub const COUNTERS: &str = ".amdgcn.next_free_";
@@ -61,6 +62,23 @@ impl Pass<'_> {
             };
             self.symbols.assume(counter, raised);
             rises.push((operand.span.end, self.symbols.now));
+        }
+    }
+
+    /// The same for an instruction that does not read them.
+    pub fn count_bound_registers(&mut self, operands: &[Bound]) {
+        for (counted, counter) in [(Bank::Vgpr, NEXT_FREE_VGPR), (Bank::Sgpr, NEXT_FREE_SGPR)] {
+            let ends = operands.iter().filter_map(|it| match it.register()? {
+                Register::Numbered {
+                    bank, first, count, ..
+                } if bank == counted => Some(i64::from(first) + i64::from(count)),
+                _ => None,
+            });
+            if let Some(end) = ends.max()
+                && matches!(self.scope().value(counter), Value::Absolute(count) if count < end)
+            {
+                self.symbols.assume(counter, Term::Constant(end));
+            }
         }
     }
 

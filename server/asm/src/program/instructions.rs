@@ -1,10 +1,12 @@
 //! Puts each assembled instruction in its section.
 
+use gcnls_isa::Target;
 use gcnls_syntax::{
     Expr, Instruction, Line, Operand, OperandKind, Register, RegisterIndex, Span, SyntaxError,
 };
 
 use super::PlacedInstruction;
+use super::cache::Encoded;
 use super::counters::Counted;
 use super::directives::{S_NOP, invalid};
 use super::fixups::Use;
@@ -45,6 +47,7 @@ impl Pass<'_> {
         if !bad_mnemonic || line.error.as_deref().is_some_and(cut_short) {
             check_syntax(line)?;
         }
+        let is_clean = outcome.findings.is_empty();
         let failed = outcome
             .findings
             .iter()
@@ -64,25 +67,69 @@ impl Pass<'_> {
             let message = "this section can hold only zeros; put `.text` before the code";
             return invalid(instruction.mnemonic.span, message);
         }
-        let mut placed = PlacedInstruction {
-            range: self.frames.outermost(self.origin, instruction.span),
-            origin: self.origin,
+        let encoded = Encoded {
             span: instruction.span,
-            offset: self.sections.here().offset,
-            target,
-            stretch: self.sections.here().address().stretch,
-            jump: None,
             mnemonic: instruction.mnemonic.span,
             bytes: smallvec::SmallVec::from_slice(assembled.bytes()),
             form: assembled.form,
+            fixup: assembled.fixup,
             operands: assembled.operands.into(),
         };
-        if let Some(fixup) = &assembled.fixup {
-            self.defer_fixup(instruction, fixup, &mut placed)?;
+        let key = self
+            .cache_key
+            .and_then(|(length, tokens)| Some((line.text.get(..length)?, tokens)));
+        let is_whole = |(code, _): &(&str, usize)| code.len() >= instruction.span.end as usize;
+        if let Some(key) = key.filter(|it| is_clean && line.labels.is_empty() && is_whole(it)) {
+            let scope = self.symbols.scope(moment, None);
+            self.cache
+                .keep(key, &instruction.operands, target, &scope, &encoded);
+        }
+        let expr = encoded
+            .fixup
+            .and_then(|it| expr_within(&instruction.operands, it.span));
+        let awaited = match expr {
+            Some(expr) => Some((Term::of(expr, &self.scope())?, expr.span)),
+            None => None,
+        };
+        self.place(encoded, awaited, target);
+        Ok(())
+    }
+
+    /// For one from the cache. `code` is its line.
+    pub fn known_instruction(&mut self, encoded: Encoded, code: &str, target: Target) {
+        let overflowed = self.sections.overflowed;
+        if self.counts_registers {
+            self.count_bound_registers(&encoded.operands);
+        }
+        let term = |span: Span| (self.scope().term(span.of(code), span), span);
+        let (awaited, name) = (encoded.fixup.map(|it| term(it.span)), encoded.mnemonic);
+        self.place(encoded, awaited, target);
+        if self.sections.overflowed && !overflowed {
+            self.report_overflow(name);
+        }
+    }
+
+    /// `awaited` is the expression of its fixup.
+    fn place(&mut self, encoded: Encoded, awaited: Option<(Term, Span)>, target: Target) {
+        let here = self.sections.here();
+        let mut placed = PlacedInstruction {
+            range: self.frames.outermost(self.origin, encoded.span),
+            origin: self.origin,
+            span: encoded.span,
+            offset: here.offset,
+            target,
+            stretch: here.address().stretch,
+            jump: None,
+            mnemonic: encoded.mnemonic,
+            bytes: encoded.bytes,
+            form: encoded.form,
+            operands: encoded.operands,
+        };
+        if let Some((fixup, (term, span))) = encoded.fixup.zip(awaited) {
+            self.defer_fixup(&fixup, term, span, &mut placed);
         }
         self.sections.emit_code(&placed.bytes, 1);
         self.instructions.push(placed);
-        Ok(())
     }
 
     /// An operand that is refused for a name without a value has a misspelt one, or one that only
@@ -150,18 +197,15 @@ impl Pass<'_> {
 
     fn defer_fixup(
         &mut self,
-        instruction: &Instruction,
         fixup: &Fixup,
+        term: Term,
+        span: Span,
         placed: &mut PlacedInstruction,
-    ) -> Checked {
-        let Some(expr) = expr_within(&instruction.operands, fixup.span) else {
-            return Ok(());
-        };
-        let term = Term::of(expr, &self.scope())?;
+    ) {
         let (instruction, offset) = (self.instructions.len(), usize::from(fixup.offset));
         let usage = match fixup.kind {
             FixupKind::Branch => {
-                let padded = self.guess(expr.span) != 0;
+                let padded = self.guess(span) != 0;
                 if padded {
                     placed.bytes.extend_from_slice(&S_NOP);
                 }
@@ -182,8 +226,7 @@ impl Pass<'_> {
                 size: 8,
             },
         };
-        self.defer(term, expr.span, usage);
-        Ok(())
+        self.defer(term, span, usage);
     }
 }
 

@@ -3,6 +3,7 @@
 
 mod blame;
 mod builtin;
+mod cache;
 pub mod comment;
 mod counters;
 pub mod descriptor;
@@ -35,7 +36,7 @@ mod tests;
 mod undefined;
 
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use gcnls_isa::{Form, Target};
 use gcnls_syntax::Span;
@@ -43,6 +44,7 @@ use gcnls_syntax::Span;
 use crate::{Bound, Finding, Rule, Severity};
 
 pub use blame::{Findings, SAME_FAULT};
+pub use cache::Cache;
 pub use diagnostic::{Diagnostic, SourceEdit, SourceFix, apply_edits, merge};
 pub use dialect::OTHER_DIALECT;
 pub use directives::{directive_named, directive_names};
@@ -126,6 +128,8 @@ pub struct Program {
     pub references: Vec<Reference>,
     /// The lines in the arms of `.if` and `#if` that no target ever takes, in order.
     pub inactive: Vec<Range<usize>>,
+    /// Without their diagnostics.
+    for_other_targets: Vec<Program>,
     symbols: symbols::Table,
     /// By section.
     last_stretches: Vec<Stretch>,
@@ -150,7 +154,7 @@ pub struct PlacedInstruction {
     pub span: Span,
     pub mnemonic: Span,
     pub form: &'static Form,
-    pub operands: Box<[Bound]>,
+    pub operands: Arc<[Bound]>,
     /// The label that it branches to.
     pub jump: Option<Address>,
     pub stretch: Stretch,
@@ -173,6 +177,21 @@ impl Program {
         self.diagnostics
             .iter()
             .any(|diagnostic| diagnostic.severity == Severity::Error)
+    }
+
+    /// Runs further checks on the program of each target.
+    pub fn analyse(&self, analysis: impl Fn(&Program) -> Vec<Diagnostic>) -> Vec<Diagnostic> {
+        if self.for_other_targets.is_empty() {
+            return analysis(self);
+        }
+        let programs = std::iter::once(self).chain(&self.for_other_targets);
+        diagnostic::merge(
+            self.choice
+                .targets
+                .iter()
+                .copied()
+                .zip(programs.map(analysis)),
+        )
     }
 
     /// Each `.macro` that was evaluated.
@@ -228,29 +247,47 @@ pub fn assemble(source: &str, options: &Options) -> Program {
 }
 
 pub fn assemble_file(source: &str, options: &Options, includes: &dyn Includes) -> Program {
-    let choice = choose_targets(source, options);
-    let mut sources = sources::Sources::new(source, includes);
+    reassemble(source.into(), options, includes, &mut Cache::default())
+}
+
+/// The cache makes it quicker, and changes nothing in the program.
+pub fn reassemble(
+    source: Arc<str>,
+    options: &Options,
+    includes: &dyn Includes,
+    cache: &mut Cache,
+) -> Program {
+    let choice = choose_targets(&source, options);
+    let mut sources = sources::Sources::new(source.clone(), includes);
     let choice = preprocess::reconsider(choice, &mut sources, options);
-    let (mut program, mut sources) =
-        pass::run(sources, options, &choice, choice.targets.first().copied());
+    let (mut program, mut sources) = pass::run(
+        sources,
+        options,
+        &choice,
+        choice.targets.first().copied(),
+        cache,
+    );
     if let [first, others @ ..] = &choice.targets[..]
         && !others.is_empty()
     {
         let mut runs = vec![(*first, std::mem::take(&mut program.diagnostics))];
         for &target in others {
-            let other;
-            (other, sources) = pass::run(sources, options, &choice, Some(target));
+            let mut other;
+            (other, sources) = pass::run(sources, options, &choice, Some(target), cache);
             program.inactive = expand::arms::intersection(&program.inactive, &other.inactive);
-            runs.push((target, other.diagnostics));
+            runs.push((target, std::mem::take(&mut other.diagnostics)));
+            program.for_other_targets.push(other);
         }
         program.files = sources.files;
         program.diagnostics = diagnostic::merge(runs.into_iter());
     }
+    let found = options.analysis.map(|analysis| program.analyse(analysis));
+    program.diagnostics.extend(found.into_iter().flatten());
     program.diagnostics.extend_from_slice(&choice.diagnostics);
     program
         .diagnostics
         .sort_by_key(|diagnostic| diagnostic.range.start);
-    if let Some(only) = dialect::recognise(source, &program.diagnostics) {
+    if let Some(only) = dialect::recognise(&source, &program.diagnostics) {
         program.diagnostics = vec![only];
     }
     program

@@ -8,6 +8,7 @@ use gcnls_isa::Target;
 use gcnls_syntax::{Expr, Label, Line, Name, Scanned, Span, Statement};
 
 use super::blame::{Places, Related, Report};
+use super::cache::Cache;
 use super::counters::COUNTERS;
 use super::descriptor::Descriptors;
 use super::directives::OpenFrame;
@@ -81,6 +82,9 @@ pub struct Pass<'a> {
     pub visits: Vec<Visit>,
     /// How many of the places that the C preprocessor left unknown have been passed.
     pub gaps_passed: usize,
+    pub cache: Cache,
+    /// Of the current line, if the cache may keep it: the length before its comment, and its tokens.
+    pub cache_key: Option<(usize, usize)>,
 }
 
 /// Gives `sources` back, for the next target.
@@ -89,6 +93,7 @@ pub fn run<'a>(
     options: &Options,
     choice: &'a TargetChoice,
     target: Option<Target>,
+    cache: &mut Cache,
 ) -> (Program, Sources<'a>) {
     let preprocessed = preprocess(&mut sources, options, target);
     let mut guesses = Guesses::default();
@@ -121,16 +126,19 @@ pub fn run<'a>(
             suggestions: Cell::new(0),
             visits: Vec::new(),
             gaps_passed: 0,
+            cache: std::mem::take(cache),
+            cache_key: None,
         };
         pass.read_source(options, preprocessed.as_ref());
         let kernels = pass.finish_descriptors();
+        *cache = std::mem::take(&mut pass.cache);
         readings += 1;
         work += pass.expander.budget.used();
         // An included file can bring the first mention, after the instructions that count.
         let must_count = !pass.counts_registers && pass.sources.mention(COUNTERS);
         let is_affordable =
             readings < MAX_READINGS && (work < 1.0 || !pass.report.has_errors()) && work < 4.0;
-        if (must_count || pass.unsettled.is_some()) && is_affordable {
+        if (must_count || pass.unsettled.is_some()) && is_affordable && !cache.is_cancelled() {
             (guesses, sources) = (pass.guesses, pass.sources);
             continue;
         }
@@ -145,6 +153,7 @@ pub fn run<'a>(
             (pass.expander.arms).never_taken(&pass.sources.files, pass.symbols.has_skips());
         let mut program = Program {
             inactive: Vec::new(),
+            for_other_targets: Vec::new(),
             target,
             last_stretches: pass.sections.last_stretches(),
             choice: choice.clone(),
@@ -166,8 +175,6 @@ pub fn run<'a>(
         };
         inactive.extend_from_slice(program.inactive_c_arms());
         program.inactive = arms::union(inactive);
-        let found = options.analysis.map(|analysis| analysis(&program));
-        program.diagnostics.extend(found.into_iter().flatten());
         return (program, pass.sources);
     }
 }
@@ -184,6 +191,9 @@ impl Pass<'_> {
         self.read_program(text);
         self.pass_gaps(usize::MAX);
         self.close_call_frame();
+        if self.cache.is_cancelled() {
+            return;
+        }
         self.symbols.close();
         self.report_missing();
         self.apply_pending();
@@ -193,6 +203,10 @@ impl Pass<'_> {
     pub fn begin_line(&mut self, line: &Scanned) {
         self.watch_for_descriptors(line);
         line.labels().for_each(|label| self.label(&label));
+        self.note_visit();
+    }
+
+    pub fn note_visit(&mut self) {
         self.visits.push(Visit {
             origin: self.origin,
             moment: self.symbols.now as u32,
@@ -216,10 +230,17 @@ impl Pass<'_> {
             self.report(self.unknown_parameter(line, &finding).unwrap_or(*finding));
         }
         if self.sections.overflowed && !overflowed {
-            let message = format!("gcnls assembles at most {} MiB of `.text`", MAX_TEXT >> 20);
-            let span = statement_name(line).map(|name| name.span);
-            self.report(EXPANSION_LIMIT.at(span.unwrap_or_default(), message));
+            self.report_overflow(
+                statement_name(line)
+                    .map(|name| name.span)
+                    .unwrap_or_default(),
+            );
         }
+    }
+
+    pub fn report_overflow(&mut self, span: Span) {
+        let message = format!("gcnls assembles at most {} MiB of `.text`", MAX_TEXT >> 20);
+        self.report(EXPANSION_LIMIT.at(span, message));
     }
 
     pub fn report(&mut self, finding: Finding) {

@@ -85,11 +85,11 @@ pub struct Sources<'a> {
 type Binary = Result<Arc<[u8]>, IncludeError>;
 
 impl<'a> Sources<'a> {
-    pub fn new(main: &str, includes: &'a dyn Includes) -> Sources<'a> {
+    pub fn new(main: Arc<str>, includes: &'a dyn Includes) -> Sources<'a> {
         let main = SourceFile {
             path: PathBuf::new(),
             start: 0,
-            text: main.into(),
+            text: main,
         };
         Sources {
             includes,

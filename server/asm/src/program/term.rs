@@ -7,7 +7,7 @@ use super::builtin::Function;
 use super::sections::Place;
 use super::suggest;
 use super::symbols::{Scope, SymbolId};
-use crate::{Example, Finding, Rule, Severity};
+use crate::{Example, Finding, Rule, Severity, Value};
 
 pub static INVALID_EXPRESSION: Rule = Rule {
     code: "invalid-expression",
@@ -133,6 +133,14 @@ impl Term {
             Some(values) => (function.apply(&values, processor).map(Term::Constant))
                 .ok_or_else(|| wrong("this divides by zero".to_owned())),
             None => Ok(Term::Function(function, terms)),
+        }
+    }
+
+    pub fn value(&self) -> Value {
+        match self {
+            Term::Constant(value) => Value::Absolute(*value),
+            Term::Unknown => Value::Unknown,
+            _ => Value::Relocatable,
         }
     }
 

@@ -25,11 +25,23 @@ pub fn line<'a>(tokens: &[Token<'a>]) -> Option<Tree<'a>> {
     };
     let name = head.kind.is_name().then(|| head.name())?;
     let statement = if reader.eat(Kind::Assign) {
-        Statement::Assignment(Assignment { name, value: reader.expr()? })
+        Statement::Assignment(Assignment {
+            name,
+            value: reader.expr()?,
+        })
     } else if name.text.starts_with('.') {
-        Statement::Directive(Directive { name, arguments: reader.arguments()?, body: None, span })
+        Statement::Directive(Directive {
+            name,
+            arguments: reader.arguments()?,
+            body: None,
+            span,
+        })
     } else {
-        Statement::Instruction(Instruction { mnemonic: name, operands: reader.operands()?, span })
+        Statement::Instruction(Instruction {
+            mnemonic: name,
+            operands: reader.operands()?,
+            span,
+        })
     };
     reader.peek().is_none().then_some((labels, Some(statement)))
 }
@@ -77,7 +89,11 @@ impl<'t, 'a> Reader<'t, 'a> {
                 }
                 _ => ArgumentKind::Expr(self.expr()?),
             };
-            arguments.push(Argument { kind, span: self.since(first), comma: self.eat(Kind::Comma) });
+            arguments.push(Argument {
+                kind,
+                span: self.since(first),
+                comma: self.eat(Kind::Comma),
+            });
         }
         Some(arguments)
     }
@@ -99,7 +115,11 @@ impl<'t, 'a> Reader<'t, 'a> {
                 }
                 _ => self.source()?,
             };
-            operands.push(Operand { kind, span: self.since(first), comma: self.eat(Kind::Comma) });
+            operands.push(Operand {
+                kind,
+                span: self.since(first),
+                comma: self.eat(Kind::Comma),
+            });
         }
         Some(operands)
     }
@@ -109,7 +129,11 @@ impl<'t, 'a> Reader<'t, 'a> {
         Some(operand(read(self)?, self.since(first)))
     }
 
-    fn items(&mut self, read: fn(&mut Self) -> Option<OperandKind<'a>>, closer: Kind) -> Option<Vec<Operand<'a>>> {
+    fn items(
+        &mut self,
+        read: fn(&mut Self) -> Option<OperandKind<'a>>,
+        closer: Kind,
+    ) -> Option<Vec<Operand<'a>>> {
         let mut items = Vec::new();
         loop {
             let item = self.spanned(read)?;
@@ -136,7 +160,8 @@ impl<'t, 'a> Reader<'t, 'a> {
         if is_call(self.peek()?) {
             self.call(Reader::number)
         } else if self.eat(Kind::OpenBracket) {
-            self.items(Reader::number, Kind::CloseBracket).map(OperandKind::List)
+            self.items(Reader::number, Kind::CloseBracket)
+                .map(OperandKind::List)
         } else {
             self.number()
         }
@@ -151,7 +176,10 @@ impl<'t, 'a> Reader<'t, 'a> {
                 let value = f64::from_bits(self.take()?.value);
                 Some(OperandKind::Float(if is_negative { -value } else { value }))
             }
-            (Kind::Minus, Kind::Register | Kind::SpecialRegister | Kind::Bar | Kind::RegisterPrefix) => {
+            (
+                Kind::Minus,
+                Kind::Register | Kind::SpecialRegister | Kind::Bar | Kind::RegisterPrefix,
+            ) => {
                 self.at += 1;
                 let inner = self.spanned(Reader::source)?;
                 let is_number = matches!(inner.kind, OperandKind::Expr(_));
@@ -161,11 +189,13 @@ impl<'t, 'a> Reader<'t, 'a> {
                 self.at += 1;
                 self.peek().filter(|it| starts_register(it))?;
                 let inner = self.spanned(Reader::register)?;
-                self.eat(Kind::Bar).then(|| OperandKind::Bars(Box::new(inner)))
+                self.eat(Kind::Bar)
+                    .then(|| OperandKind::Bars(Box::new(inner)))
             }
             (Kind::OpenBracket, _) => {
                 self.at += 1;
-                self.items(Reader::source, Kind::CloseBracket).map(OperandKind::List)
+                self.items(Reader::source, Kind::CloseBracket)
+                    .map(OperandKind::List)
             }
             _ if is_call(first) && WRAPPERS.contains(&first.text) => self.call(Reader::source),
             _ if is_call(first) => self.call(Reader::number),
@@ -187,10 +217,17 @@ impl<'t, 'a> Reader<'t, 'a> {
                 };
                 self.expect(Kind::CloseBracket)?;
                 let has_half = self.peek().is_some_and(|it| matches!(it.text, ".l" | ".h"));
-                (RegisterIndex::Range(first, last), has_half.then(|| self.take()).flatten())
+                (
+                    RegisterIndex::Range(first, last),
+                    has_half.then(|| self.take()).flatten(),
+                )
             }
         };
-        Some(OperandKind::Register(Register { prefix: prefix(name), index, half: suffix.and_then(half) }))
+        Some(OperandKind::Register(Register {
+            prefix: prefix(name),
+            index,
+            half: suffix.and_then(half),
+        }))
     }
 
     fn expr(&mut self) -> Option<Expr<'a>> {
@@ -204,10 +241,15 @@ impl<'t, 'a> Reader<'t, 'a> {
         {
             self.at += 1;
             let right = self.binding_tighter_than(own)?;
-            left = Expr { span: left.span.to(right.span), kind: ExprKind::Binary(op, Box::new(left), Box::new(right)) };
+            left = Expr {
+                span: left.span.to(right.span),
+                kind: ExprKind::Binary(op, Box::new(left), Box::new(right)),
+            };
         }
         // A relocation after a space or a bracket is rare.
-        self.peek().is_none_or(|it| it.kind != Kind::At).then_some(left)
+        self.peek()
+            .is_none_or(|it| it.kind != Kind::At)
+            .then_some(left)
     }
 
     fn primary(&mut self) -> Option<Expr<'a>> {
@@ -232,10 +274,14 @@ impl<'t, 'a> Reader<'t, 'a> {
             (sign, _) => {
                 let op = unary_operator(sign)?;
                 // Before a call, a sign may be a source modifier or a fault.
-                self.peek().filter(|it| it.kind != Kind::Word || it.next != Kind::OpenParen)?;
+                self.peek()
+                    .filter(|it| it.kind != Kind::Word || it.next != Kind::OpenParen)?;
                 ExprKind::Unary(op, Box::new(self.primary()?))
             }
         };
-        Some(Expr { kind, span: self.since(first) })
+        Some(Expr {
+            kind,
+            span: self.since(first),
+        })
     }
 }

@@ -34,6 +34,12 @@ pub(super) struct Descriptors {
     code_object: code_object::CodeObject,
 }
 
+impl Descriptors {
+    pub fn is_open(&self) -> bool {
+        self.open.is_some()
+    }
+}
+
 impl Pass<'_> {
     /// Sees each line that is evaluated, before anything else does.
     pub(super) fn watch_for_descriptors(&mut self, line: &Scanned) {

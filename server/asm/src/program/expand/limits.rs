@@ -1,7 +1,7 @@
 //! What keeps a short file from taking hours. An expansion that passes a limit is dropped whole,
 //! and the lines after it are read as usual.
 
-use gcnls_syntax::{Name, Scanned, Span};
+use gcnls_syntax::{Name, Span};
 
 use super::{Flow, Stop};
 use crate::program::origin::Origin;
@@ -86,16 +86,14 @@ pub struct Mark {
 }
 
 impl Pass<'_> {
-    pub(super) fn charge_line(&mut self, line: &Scanned) -> Flow {
+    /// For a line of so many tokens and bytes.
+    pub(super) fn charge_text(&mut self, tokens: usize, bytes: usize, head: Span) -> Flow {
         if self.expander.depth == 0 && self.expander.budget.rereading == 0 {
             return Flow::Continue(());
         }
         // Blank lines are paid for with the size of their body.
-        let tokens = line.token_count().max(line.text.len() / BYTES_PER_TOKEN);
-        self.charge(
-            tokens + usize::from(tokens > 0),
-            line.head().map(|it| it.span).unwrap_or_default(),
-        )
+        let tokens = tokens.max(bytes / BYTES_PER_TOKEN);
+        self.charge(tokens + usize::from(tokens > 0), head)
     }
 
     pub(super) fn charge(&mut self, tokens: usize, span: Span) -> Flow {

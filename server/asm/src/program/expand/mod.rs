@@ -7,6 +7,7 @@ pub(super) mod arms;
 mod condition;
 mod doubt;
 mod include;
+mod known;
 mod limits;
 mod macros;
 mod repetition;
@@ -14,7 +15,7 @@ mod substitute;
 
 use std::ops::ControlFlow;
 
-use gcnls_syntax::{Name, Scanned, Span, scan_lines};
+use gcnls_syntax::{Name, Scanned, Scanner, Span};
 
 use super::directives::{INVALID_DIRECTIVE, Kind, kind_of};
 use super::origin::{Entry, Origin, Spot};
@@ -106,20 +107,16 @@ impl Pass<'_> {
         let frame = self.frames.enter(spot.buffer, entry);
         let caller = self.origin;
         let mut open: Option<OpenBlock> = None;
-        let flow = scan_lines(spot.span.of(&text), |line| {
-            let start = spot.span.start.saturating_add(line.start as u32);
+        let mut scanner = Scanner::new(spot.span.of(&text));
+        let mut flow = Flow::Continue(());
+        while let (Some(at), Flow::Continue(())) = (scanner.position(), &flow) {
+            let start = spot.span.start.saturating_add(at as u32);
             self.origin = Origin { frame, start };
             if is_main {
-                self.pass_gaps(line.start);
+                self.pass_gaps(at);
             }
-            self.charge_line(line)?;
-            match open.take_if(|block| block.ends_at(line)) {
-                Some(block) => self.close_block(&block, line),
-                None if open.is_some() || line.token_count() == 0 => Flow::Continue(()),
-                None if self.expander.conditions.is_skipping() => self.skipped_line(line),
-                None => self.line(line, &mut open),
-            }
-        });
+            flow = self.next_line(&mut scanner, &mut open);
+        }
         if let Some(block) = open.filter(|_| flow.is_continue()) {
             let message = format!("this block has no `{}`", block.closers()[0]);
             self.report_at(block.origin, INVALID_DIRECTIVE.at(block.opener, message));
@@ -128,6 +125,36 @@ impl Pass<'_> {
         }
         self.origin = caller;
         flow
+    }
+
+    fn next_line(&mut self, scanner: &mut Scanner, open: &mut Option<OpenBlock>) -> Flow {
+        if self.cache.is_cancelled() {
+            return Flow::Break(Stop::End);
+        }
+        let plain = scanner.peek();
+        if let Some(plain) = &plain
+            && let Some(flow) = self.known_line(plain, open.is_some())
+        {
+            scanner.skip(plain);
+            return flow;
+        }
+        let Some(line) = &scanner.scan() else {
+            return Flow::Continue(());
+        };
+        self.charge_text(
+            line.token_count(),
+            line.text.len(),
+            line.head().map(|it| it.span).unwrap_or_default(),
+        )?;
+        match open.take_if(|block| block.ends_at(line)) {
+            Some(block) => self.close_block(&block, line),
+            None if open.is_some() || line.token_count() == 0 => Flow::Continue(()),
+            None if self.expander.conditions.is_skipping() => self.skipped_line(line),
+            None => {
+                self.cache_key = plain.map(|it| (it.code.len(), line.token_count()));
+                self.line(line, open)
+            }
+        }
     }
 
     fn line(&mut self, line: &Scanned, open: &mut Option<OpenBlock>) -> Flow {

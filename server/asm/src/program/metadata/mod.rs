@@ -53,6 +53,13 @@ pub(super) struct Blocks {
     rescanned: usize,
 }
 
+/// All that comes of the text of one block.
+pub(super) struct CheckedBlock {
+    text: Box<str>,
+    findings: Vec<crate::Finding>,
+    kernels: Vec<KernelMetadata>,
+}
+
 /// What `.amdgpu_metadata` says of one kernel. Values of the wrong type are left out.
 #[derive(Clone, Debug)]
 pub struct KernelMetadata {
@@ -69,7 +76,7 @@ pub struct KernelMetadata {
 }
 
 impl KernelMetadata {
-    fn of(kernel: &Node, origin: Origin) -> KernelMetadata {
+    fn of(kernel: &Node) -> KernelMetadata {
         let text = |key| {
             let node = kernel.get(key)?;
             let scalar = node
@@ -85,7 +92,7 @@ impl KernelMetadata {
             (entry.shape == schema::Shape::Integer).then_some((entry.name, value, pair.value.span))
         });
         KernelMetadata {
-            origin,
+            origin: Origin::default(),
             span: kernel.span,
             name: text(".name"),
             symbol: text(".symbol"),
@@ -115,30 +122,45 @@ impl Pass<'_> {
         let Some(body) = directive.body else {
             return Ok(());
         };
-        let root = yaml::read(line.text, body, &mut self.metadata.rescanned)?;
-        let findings = match pal {
-            true => pal::verify(root.as_ref()),
-            false => verify::verify(line.text, directive.name.span, root.as_ref()),
+        let known = (self.cache.metadata.take()).filter(|it| *it.text == *line.text);
+        let rescanned = self.metadata.rescanned;
+        let block = match known {
+            Some(block) => block,
+            None => {
+                let root = yaml::read(line.text, body, &mut self.metadata.rescanned)?;
+                let findings = match pal {
+                    true => pal::verify(root.as_ref()),
+                    false => verify::verify(line.text, directive.name.span, root.as_ref()),
+                };
+                let kernels = root.as_ref().and_then(|root| root.get("amdhsa.kernels"));
+                let kernels = kernels.filter(|_| !pal).into_iter().flat_map(Node::items);
+                let kernels = kernels.map(KernelMetadata::of).collect();
+                CheckedBlock {
+                    text: line.text.into(),
+                    findings,
+                    kernels,
+                }
+            }
         };
         // A header that was not read may define any name as a C macro.
         let has_unseen = self.frames.preprocessed.is_some() && self.expander.unseen_macros;
-        for finding in findings {
+        for finding in &block.findings {
             let text = finding.span.of(line.text);
             let is_name = text.starts_with(|it: char| it.is_ascii_alphabetic() || it == '_')
                 && !text.contains('.');
             if !(has_unseen && is_name) {
-                self.report(finding);
+                self.report(finding.clone());
             }
         }
-        if let Some(kernels) = root.as_ref().and_then(|root| root.get("amdhsa.kernels"))
-            && !pal
-        {
-            let kernels = kernels.items().iter();
-            let origin = self.origin;
-            self.metadata
-                .kernels
-                .extend(kernels.map(|kernel| KernelMetadata::of(kernel, origin)));
-        }
+        let placed = |it: &KernelMetadata| KernelMetadata {
+            origin: self.origin,
+            ..it.clone()
+        };
+        self.metadata
+            .kernels
+            .extend(block.kernels.iter().map(placed));
+        // Irregular YAML draws on an allowance, which a hit would not.
+        self.cache.metadata = (rescanned == self.metadata.rescanned).then_some(block);
         Ok(())
     }
 }

@@ -194,7 +194,10 @@ impl Table {
             replaced: false,
             place,
         });
-        let earlier = &mut self.names.entry(name.into()).or_default().definitions;
+        let earlier = match self.names.get_mut(name) {
+            Some(symbol) => &mut symbol.definitions,
+            None => &mut self.names.entry(name.into()).or_default().definitions,
+        };
         if let Some(last) = earlier
             .last()
             .and_then(|last| self.definitions.get_mut(last.0))

@@ -72,6 +72,9 @@ impl<'a> Scope<'a> {
                 .definition(*id)
                 .is_some_and(|d| d.moment <= self.moment)
         };
+        if let Some(last) = symbol.definitions.last().filter(|it| made(it)) {
+            return Some(*last);
+        }
         let count = symbol.definitions.partition_point(made);
         symbol.definitions.get(count.checked_sub(1)?).copied()
     }
@@ -83,6 +86,18 @@ impl<'a> Scope<'a> {
     }
 
     pub(in crate::program) fn term(&self, name: &str, span: Span) -> Term {
+        self.defined(name)
+            .unwrap_or_else(|| Term::Later(name.into(), span))
+    }
+
+    pub(in crate::program) fn value(&self, name: &str) -> Value {
+        self.defined(name)
+            .as_ref()
+            .map_or(Value::Relocatable, Term::value)
+    }
+
+    /// `None` if it is sure to have no definition so far.
+    fn defined(&self, name: &str) -> Option<Term> {
         let id = self
             .table
             .names
@@ -90,12 +105,9 @@ impl<'a> Scope<'a> {
             .and_then(|symbol| self.in_force(symbol));
         let Some((id, definition)) = id.and_then(|id| Some((id, self.table.definition(id)?)))
         else {
-            return match self.skipped_since(0) {
-                true => Term::Unknown,
-                false => Term::Later(name.into(), span),
-            };
+            return self.skipped_since(0).then_some(Term::Unknown);
         };
-        match definition.meaning {
+        Some(match definition.meaning {
             _ if !definition.permanent && self.skipped_since(definition.moment) => Term::Unknown,
             Meaning::Constant(value) => Term::Constant(value),
             Meaning::Label(_) => Term::Symbol(id),
@@ -106,7 +118,7 @@ impl<'a> Scope<'a> {
                 Err(Unresolved::Unknown) => Term::Unknown,
                 _ => Term::Symbol(id),
             },
-        }
+        })
     }
 
     pub(in crate::program) fn numeric_label(
@@ -142,13 +154,10 @@ impl<'a> Scope<'a> {
 
 impl Symbols for Scope<'_> {
     fn evaluate(&self, expr: &Expr) -> Result<Value, Finding> {
-        if let ExprKind::Integer(value) = expr.kind {
-            return Ok(Value::Absolute(value));
+        match expr.kind {
+            ExprKind::Integer(value) => Ok(Value::Absolute(value)),
+            ExprKind::Symbol(name) => Ok(self.value(name)),
+            _ => Ok(Term::of(expr, self).map_err(|finding| *finding)?.value()),
         }
-        Ok(match Term::of(expr, self).map_err(|finding| *finding)? {
-            Term::Constant(value) => Value::Absolute(value),
-            Term::Unknown => Value::Unknown,
-            _ => Value::Relocatable,
-        })
     }
 }
