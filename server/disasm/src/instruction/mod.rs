@@ -21,7 +21,6 @@ use foldhash::HashMap;
 use gcnls_isa::{Form, Target};
 
 pub use bits::field_names;
-pub(crate) use verify::gives;
 
 use crate::digits::write_data;
 use bits::Bits;
@@ -140,7 +139,8 @@ impl Decoder {
                 let verdict = [Style::Symbolic, Style::Plain].into_iter().find(|style| {
                     std::mem::swap(text, &mut refused);
                     print::write(candidate, operands, target, *style, text);
-                    (*style == Style::Symbolic || *text != refused) && gives(text, target, bytes)
+                    (*style == Style::Symbolic || *text != refused)
+                        && verify::gives(text, target, bytes)
                 });
                 if self.verdicts.len() == MOST_SHAPES {
                     self.verdicts.clear();

@@ -7,7 +7,7 @@ use gcnls_isa::{Accepts, Bank, Half, Mark, Register, Role, Special, Syntax, Targ
 use super::bits::Bits;
 use super::candidate::{Candidate, Part};
 
-const LITERAL64_CODE: u64 = 254;
+pub const LITERAL64_CODE: u64 = 254;
 const LITERAL32_CODE: u64 = 255;
 const FIRST_FLOAT_CODE: u64 = 240;
 const INVERSE_2PI: f64 = 0.15915494309189532;

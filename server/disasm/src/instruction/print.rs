@@ -8,7 +8,7 @@ use gcnls_isa::{Half, Register, Role, Syntax, Target};
 
 use super::candidate::Candidate;
 use super::modifier::Printer;
-use super::operand::{Kind, Operand};
+use super::operand::{Kind, LITERAL64_CODE, Operand};
 use super::{Hole, HoleKind};
 use crate::digits::Digits;
 
@@ -54,7 +54,11 @@ pub fn write(
         if let Kind::Literal { .. } = operand.kind {
             literals += 1;
             let takes_symbol = part.accepts.is_some_and(|it| it.symbol) && slot.role != Role::Imm;
-            kind = (takes_symbol && !operand.modifiers.any()).then_some(HoleKind::Literal);
+            // Where a literal can have two words, a symbol in a 64-bit operand always gets both.
+            let is_wide = part.accepts.is_some_and(|it| it.literal == Some(64));
+            let has_its_size = is_wide == (operand.value & 0xff == LITERAL64_CODE);
+            kind = (takes_symbol && has_its_size && !operand.modifiers.any())
+                .then_some(HoleKind::Literal);
         }
         if let Some(kind) = kind {
             hole = Some(Hole {

@@ -45,6 +45,13 @@ pub enum Command {
         #[command(flatten)]
         options: Options,
     },
+    /// Turn machine code into text that assembles to the same bytes
+    Disasm {
+        /// A code object, an offload bundle, raw bytes, hex words as text, or - for standard input
+        file: PathBuf,
+        #[command(flatten)]
+        options: DisasmOptions,
+    },
     /// Tidy the white space of assembly files
     Fmt {
         /// A file, a folder, or - for standard input
@@ -98,6 +105,31 @@ pub struct Options<F: ValueEnum + Send + Sync + 'static = Format> {
     /// Text for people, or a form for programs
     #[arg(long, value_enum, default_value = "human")]
     pub format: F,
+}
+
+#[derive(clap::Args)]
+pub struct DisasmOptions {
+    /// The processor, such as gfx942: needed for raw code, and to choose within a bundle
+    #[arg(long, value_name = "PROCESSOR")]
+    pub target: Option<String>,
+    /// The wave size, if not that of each kernel's descriptor
+    #[arg(long, value_name = "32|64")]
+    pub wave: Option<String>,
+    /// Features that change the syntax, such as +real-true16
+    #[arg(long, value_name = "FEATURES", allow_hyphen_values = true)]
+    pub mattr: Option<String>,
+    /// Which of a program's code objects for one processor to read, counting from 1
+    #[arg(long, value_name = "N")]
+    pub entry: Option<usize>,
+    /// Keep branch targets as numbers
+    #[arg(long)]
+    pub no_labels: bool,
+    /// Give each instruction its address and words in a comment
+    #[arg(long)]
+    pub words: bool,
+    /// Assembly source, or one JSON object for each instruction
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]

@@ -3,6 +3,7 @@
 mod args;
 mod asm;
 mod check;
+mod disasm;
 mod explain;
 mod fix;
 mod fmt;
@@ -65,6 +66,7 @@ fn on_pool(command: Command) -> Outcome {
                 Command::Asm { file, out, options } => {
                     asm::run(&file, out.as_deref(), &options, &mut output)
                 }
+                Command::Disasm { file, options } => disasm::run(&file, &options, &mut output),
                 Command::Fmt { paths, check } => fmt::run(&paths, check, &mut output),
                 Command::Explain { what, options } => explain::run(&what, &options, &mut output),
                 Command::Resources { file, options } => {
