@@ -108,7 +108,7 @@ pub fn decode<'a>(placed: &[&'a PlacedInstruction], target: Target) -> Vec<Instr
 fn uses(placed: &PlacedInstruction, target: Target, high_bits: u8) -> SmallVec<[Use; 5]> {
     let form = placed.form;
     let mut uses = SmallVec::<[Use; 5]>::new();
-    for bound in &placed.operands {
+    for bound in placed.operands.iter() {
         let Some((register, mut units)) =
             (bound.register()).and_then(|it| Some((it, Units::of(it, target.wave)?)))
         else {

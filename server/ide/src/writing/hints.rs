@@ -24,7 +24,7 @@ pub fn computed_registers(program: &Program, lines: Range<usize>) -> Vec<Hint> {
     let mut operands = BTreeMap::<(usize, usize), Vec<Register>>::new();
     for made in program.yields(lines.clone()) {
         for placed in made.instructions {
-            for bound in &placed.operands {
+            for bound in placed.operands.iter() {
                 let Some(register) = bound.register() else {
                     continue;
                 };
