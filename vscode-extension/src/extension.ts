@@ -1,10 +1,14 @@
 import * as vscode from "vscode";
 
 import { selectProcessor } from "./picker";
+import { PressureView } from "./pressure";
+import { Reference } from "./reference";
 import { Server } from "./server";
 import { showProcessorInStatusBar } from "./statusBar";
 import { suggestInAsmStrings } from "./suggest";
 import { takeOverAmdgpuFiles } from "./takeover";
+import { TextViews } from "./textViews";
+import { openExample } from "./walkthrough";
 
 let runningServer: Server | undefined;
 
@@ -14,9 +18,17 @@ export function activate(context: vscode.ExtensionContext): void {
   showProcessorInStatusBar(context, server);
   suggestInAsmStrings(context, server);
   takeOverAmdgpuFiles(context);
+  const textViews = new TextViews(context, server);
+  const pressure = new PressureView(context, server);
+  const reference = new Reference(context, server);
   context.subscriptions.push(
     vscode.commands.registerCommand("gcnls.selectProcessor", () => selectProcessor(server)),
     vscode.commands.registerCommand("gcnls.restartServer", () => server.restart()),
+    vscode.commands.registerCommand("gcnls.showExpansion", () => textViews.show("expansion")),
+    vscode.commands.registerCommand("gcnls.showListing", () => textViews.show("listing")),
+    vscode.commands.registerCommand("gcnls.showRegisterPressure", pressure.show.bind(pressure)),
+    vscode.commands.registerCommand("gcnls.searchInstructions", () => reference.search()),
+    vscode.commands.registerCommand("gcnls.openExample", () => openExample(context)),
   );
 }
 

@@ -2,9 +2,10 @@
 
 import * as vscode from "vscode";
 
+import { servedEditor } from "./editors";
 import { lineComment } from "./hosts";
 import type { Processor } from "./protocol";
-import { isServed, type Server } from "./server";
+import type { Server } from "./server";
 import { targetCommentEdit } from "./targetComment";
 
 interface Choice extends vscode.QuickPickItem {
@@ -13,8 +14,8 @@ interface Choice extends vscode.QuickPickItem {
 }
 
 export async function selectProcessor(server: Server): Promise<void> {
-  const document = vscode.window.activeTextEditor?.document;
-  const current = document && isServed(document) ? await server.documentTarget(document) : undefined;
+  const document = servedEditor()?.document;
+  const current = document && (await server.documentTarget(document));
   if (!document || !current) {
     void vscode.window.showInformationMessage("gcnls is not checking this file, so it has no processor to change.");
     return;

@@ -19,3 +19,31 @@ export interface Processor {
   aliases: string[];
   provisional: boolean;
 }
+
+/** The answer to `gcnls/expansion` and to `gcnls/listing`. */
+export interface TextView {
+  text: string;
+  /** For each of its lines, an index into `files` and a line of that file. */
+  sources: ([file: number, line: number] | null)[];
+  files: (string | null)[];
+}
+
+/** An entry of the answer to `gcnls/registerPressure`. Its four arrays have one item for each instruction. */
+export interface KernelPressure {
+  name: string;
+  labelLine: number | null;
+  lines: number[];
+  vgprs: number[];
+  agprs: number[];
+  sgprs: number[];
+  sharesRegisterFile: boolean;
+  allocated: number;
+  waves: number;
+  steps: { registers: number; waves: number }[];
+}
+
+/** The answer to `gcnls/instructions`. */
+export interface Instructions {
+  target: string | null;
+  instructions: { mnemonic: string; summary: string }[];
+}

@@ -14,6 +14,8 @@ const SERVED_DOCUMENTS = ["file", "untitled"].flatMap((scheme) => [
   { scheme, language: "plaintext", pattern: "**/*.ll" }, // VS Code has no language of its own for LLVM IR.
 ]);
 
+const SERVER_SETTINGS = ["target", "wave", "mattr", "liveRegisters", "computedRegisters", "encodings"];
+
 /** The server shows the mistakes in it as they are typed. */
 const PROJECT_FILE = { scheme: "file", pattern: "**/gcnls.toml" };
 
@@ -90,6 +92,16 @@ export class Server {
     return (await answer.catch(() => null)) ?? undefined;
   }
 
+  /** One of the server's own requests. It starts the server if need be, and fails with a message for the user. */
+  async ask<Answer>(method: string, document: vscode.TextDocument | undefined, params: object = {}): Promise<Answer> {
+    await this.startIfNeeded(true);
+    if (!this.client?.isRunning()) {
+      throw new Error("gcnls is not running. Its channel in the Output panel has the cause.");
+    }
+    const uri = document && this.client.code2ProtocolConverter.asUri(document.uri);
+    return this.client.sendRequest<Answer>(method, { uri, ...params });
+  }
+
   async hasCompletions(document: vscode.TextDocument, position: vscode.Position): Promise<boolean> {
     if (!this.client?.isRunning()) {
       return false;
@@ -105,10 +117,10 @@ export class Server {
     return lines.map((line) => JSON.parse(line) as Processor);
   }
 
-  /** No process runs until a document needs one. */
-  private startIfNeeded(): Promise<void> {
+  /** No process runs until a document or a command needs one. */
+  private startIfNeeded(isAskedFor = false): Promise<void> {
     return this.enqueue(async () => {
-      if (!this.client && vscode.workspace.textDocuments.some(needsServer)) {
+      if (!this.client && (isAskedFor || vscode.workspace.textDocuments.some(needsServer))) {
         this.client = this.createClient();
         await this.client.start();
         await this.sendSettings(); // They may have changed during the start.
@@ -138,6 +150,10 @@ export class Server {
           next(uri, diagnostics);
           this.changed.fire();
         },
+        provideCodeLenses: async (document, token, next) => {
+          const lenses = await next(document, token);
+          return lenses?.map((lens) => leadingToPressure(lens, document));
+        },
       },
     });
     client.onDidChangeState(() => {
@@ -165,7 +181,17 @@ export class Server {
   }
 }
 
+/** The server leaves a kernel's lens without a command, as other editors have no such view. */
+function leadingToPressure(lens: vscode.CodeLens, { uri }: vscode.TextDocument): vscode.CodeLens {
+  if (lens.command?.command === "") {
+    const tooltip = "Show the register pressure along this kernel";
+    const place = [uri, lens.range.start.line];
+    lens.command = { title: lens.command.title, command: "gcnls.showRegisterPressure", arguments: place, tooltip };
+  }
+  return lens;
+}
+
 function settings(): Record<string, unknown> {
   const section = vscode.workspace.getConfiguration("gcnls");
-  return Object.fromEntries(["target", "wave", "mattr", "liveRegisters"].map((key) => [key, section.get(key)]));
+  return Object.fromEntries(SERVER_SETTINGS.map((key) => [key, section.get(key)]));
 }

@@ -14,34 +14,37 @@ import { chromium, type Page } from "playwright-core";
 const VSIX = path.join(__dirname, `../../gcnls-${process.platform}-${process.arch}.vsix`);
 
 /** Only a failing test waits this long. */
-const PATIENCE_MS = 60_000;
+const PATIENCE_MS = Number(process.env.GCNLS_PATIENCE_MS ?? 60_000);
 
 const USER_SETTINGS = {
   "breadcrumbs.enabled": false,
   "chat.disableAIFeatures": true,
+  "editor.cursorBlinking": "solid",
   "editor.fontSize": 15,
   "editor.minimap.enabled": false,
   "editor.occurrencesHighlight": "off",
   "editor.stickyScroll.enabled": false,
   "files.autoSave": "off",
   "security.workspace.trust.startupPrompt": "never",
+  "window.autoDetectColorScheme": true, // The browser then switches the theme, and leaves a hover or a menu open.
   "window.commandCenter": false,
   "window.title": "${activeEditorShort}",
   "workbench.activityBar.location": "hidden",
-  "workbench.colorTheme": "Dark Modern",
   "workbench.editor.languageDetection": false,
+  "workbench.reduceMotion": "on",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "workbench.startupEditor": "none",
 };
 
+/** The command palette takes most of a second. */
+export const DISCARD_KEY = "F7";
+const KEYBINDINGS = [{ key: DISCARD_KEY, command: "workbench.action.revertAndCloseActiveEditor" }];
+
 export class CodeServer {
   private readonly cleanups: (() => Promise<unknown>)[] = [];
 
-  /** Opens a window on a new folder that holds `files`. Call `stop` afterwards, even if this fails. */
-  async start(
-    files: Record<string, string>,
-    { trusted }: { trusted: boolean },
-  ): Promise<{ page: Page; folder: string }> {
+  /** Opens a window on a new, untrusted folder that holds `files`. Call `stop` afterwards, even if this fails. */
+  async start(files: Record<string, string>): Promise<{ page: Page; folder: string }> {
     if (!existsSync(VSIX)) {
       throw new Error(`${VSIX} is missing: run \`cargo xtask vsix\``);
     }
@@ -49,9 +52,12 @@ export class CodeServer {
     this.cleanups.push(() => rm(scratch, { recursive: true, force: true, maxRetries: 5 }));
     const folder = path.join(scratch, "kernels");
     await writeFiles(folder, files);
-    await writeFiles(scratch, { "data/User/settings.json": JSON.stringify(USER_SETTINGS) });
+    await writeFiles(scratch, {
+      "data/User/settings.json": JSON.stringify(USER_SETTINGS),
+      "data/User/keybindings.json": JSON.stringify(KEYBINDINGS),
+    });
 
-    const origin = await this.serve(scratch, trusted);
+    const origin = await this.serve(scratch);
     const page = await this.openBrowser(origin);
     await page.goto(`${origin}/?folder=${encodeURIComponent(folder)}`);
     return { page, folder };
@@ -63,7 +69,7 @@ export class CodeServer {
     }
   }
 
-  private async serve(scratch: string, trusted: boolean): Promise<string> {
+  private async serve(scratch: string): Promise<string> {
     const program = findOnPath("code-server");
     const folders = [
       "--user-data-dir",
@@ -80,9 +86,6 @@ export class CodeServer {
     await promisify(execFile)(program, [...folders, "--install-extension", VSIX], { env });
 
     const flags = ["--auth", "none", "--bind-addr", "127.0.0.1:0", "--disable-telemetry", "--disable-update-check"];
-    if (trusted) {
-      flags.push("--disable-workspace-trust");
-    }
     const child = spawn(program, [...folders, ...flags], { env, detached: true, stdio: ["ignore", "pipe", "inherit"] });
     const exited = once(child, "exit");
     const kill = () => {
@@ -116,7 +119,7 @@ export class CodeServer {
       ],
     });
     this.cleanups.push(() => browser.close());
-    const context = await browser.newContext({ viewport: { width: 1100, height: 720 }, serviceWorkers: "block" });
+    const context = await browser.newContext({ viewport: { width: 1280, height: 720 }, colorScheme: "dark" });
     context.setDefaultTimeout(PATIENCE_MS);
     await context.route(
       (url) => url.origin !== origin,

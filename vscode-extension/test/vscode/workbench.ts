@@ -3,7 +3,9 @@
 import assert from "node:assert/strict";
 import path from "node:path";
 
-import type { Locator, Page } from "playwright-core";
+import type { FrameLocator, Locator, Page } from "playwright-core";
+
+import { DISCARD_KEY } from "./codeServer";
 
 const SCREENSHOTS = path.join(__dirname, "../../screenshots");
 const README_IMAGES = path.join(__dirname, "../../../docs/images");
@@ -17,6 +19,10 @@ export class Workbench {
 
   get processorItem(): Locator {
     return this.statusItem("gcnls.gcnls.processor");
+  }
+
+  get webview(): FrameLocator {
+    return this.page.frameLocator("iframe.webview.ready:visible").frameLocator("#active-frame");
   }
 
   async open(name: string): Promise<void> {
@@ -33,11 +39,55 @@ export class Workbench {
     await Promise.all([this.page.waitForEvent("load"), this.runCommand("Developer: Reload Window")]);
   }
 
-  async runCommand(title: string): Promise<void> {
+  async runCommand(title: string, { staysOpen } = { staysOpen: false }): Promise<void> {
     await this.press("F1");
     await this.quickInput.waitFor();
     await this.quickInput.fill(`>${title}`);
-    await this.clickQuickPick(title);
+    await this.quickPickItem(title).click();
+    await (staysOpen ? this.quickPickItem(title) : this.quickInput).waitFor({ state: "hidden" });
+  }
+
+  async runFromContextMenu(title: string): Promise<void> {
+    await this.press("Shift+F10");
+    const item = this.page.getByRole("menuitem", { name: title });
+    await item.hover(); // A menu ignores a click just after it opens.
+    await this.press("Enter");
+  }
+
+  async clickEditorButton(title: string): Promise<void> {
+    await this.page.locator(".editor-actions").getByRole("button", { name: title }).click();
+  }
+
+  async clickInWalkthrough(text: string): Promise<void> {
+    await this.page.locator(".getting-started-step").getByText(text, { exact: true }).click();
+  }
+
+  /** From a little to its left to a little to its right. */
+  async dragAcross(target: Locator): Promise<void> {
+    const box = await target.boundingBox();
+    assert.ok(box);
+    await this.page.mouse.move(box.x - 10, box.y);
+    await this.page.mouse.down();
+    await this.page.mouse.move(box.x + box.width + 10, box.y);
+    await this.page.mouse.up();
+  }
+
+  async seeRestrictedMode(): Promise<void> {
+    await this.statusItem("status.workspaceTrust").waitFor();
+  }
+
+  async trustWorkspace(): Promise<void> {
+    await this.statusItem("status.workspaceTrust").click();
+    await this.page.locator(".workspace-trust-editor").getByRole("button", { name: /^Trust(,|$)/ }).click();
+    await this.statusItem("status.workspaceTrust").waitFor({ state: "hidden" });
+    await this.page.locator(".monaco-modal-editor-block .codicon-close:visible").first().click();
+  }
+
+  async rename(name: string): Promise<void> {
+    await this.press("F2");
+    await this.page.locator(".rename-input:visible").fill(name);
+    await this.screenshotInBothThemes("rename");
+    await this.press("Enter");
   }
 
   async pickProcessor(name: string): Promise<void> {
@@ -70,6 +120,11 @@ export class Workbench {
     await this.press("ArrowLeft", replacement.length);
   }
 
+  /** At once, so that no suggestion opens. */
+  async insert(text: string): Promise<void> {
+    await this.page.keyboard.insertText(text);
+  }
+
   async type(text: string): Promise<void> {
     await this.page.keyboard.type(text);
   }
@@ -100,9 +155,12 @@ export class Workbench {
   }
 
   /** Takes the first of the fixes at the cursor, which must have this title. */
-  async applyQuickFix(title: RegExp): Promise<void> {
+  async applyQuickFix(title: RegExp, screenshot?: string): Promise<void> {
     await this.press("Control+.");
     await this.page.locator(".action-widget .monaco-list-row.focused", { hasText: title }).waitFor();
+    if (screenshot) {
+      await this.screenshotInBothThemes(screenshot);
+    }
     await this.press("Enter");
   }
 
@@ -124,8 +182,12 @@ export class Workbench {
     return this.page.locator(".suggest-widget.visible .monaco-list-row", { hasText: label }).first();
   }
 
-  async seeLens(text: RegExp): Promise<void> {
-    await this.page.locator(".codelens-decoration", { hasText: text }).waitFor();
+  lens(text: RegExp): Locator {
+    return this.page.locator(".codelens-decoration a", { hasText: text });
+  }
+
+  async seeMessage(text: RegExp): Promise<void> {
+    await this.page.locator(".monaco-editor-overlaymessage", { hasText: text }).waitFor();
   }
 
   async seeCursor(place: RegExp): Promise<void> {
@@ -154,7 +216,8 @@ export class Workbench {
     await this.press("Escape");
     const tabs = this.page.locator(".tabs-container .tab");
     for (let left = await tabs.count(); left > 0; left--) {
-      await this.runCommand("View: Revert and Close Editor");
+      await tabs.last().click();
+      await this.press(DISCARD_KEY);
       await tabs.nth(left - 1).waitFor({ state: "detached" });
     }
   }
@@ -163,9 +226,22 @@ export class Workbench {
     await this.page.screenshot({ path: path.join(SCREENSHOTS, `${name.replace(/\W+/g, "-")}.png`) });
   }
 
+  /** Ends in the dark theme. */
+  async inBothThemes(look: (theme: "light" | "dark") => Promise<void>): Promise<void> {
+    for (const theme of ["light", "dark"] as const) {
+      await this.page.emulateMedia({ colorScheme: theme });
+      await this.page.locator(theme === "dark" ? ".monaco-workbench.vs-dark" : ".monaco-workbench.vs").waitFor();
+      await look(theme);
+    }
+  }
+
+  screenshotInBothThemes(name: string): Promise<void> {
+    return this.inBothThemes((theme) => this.screenshot(`${name}-${theme}`));
+  }
+
   /** A screenshot that the docs show. */
   async illustrate(name: string): Promise<void> {
-    await this.screenshot(name);
+    await this.screenshotInBothThemes(name);
     if (process.env.GCNLS_UPDATE_IMAGES) {
       await this.page.screenshot({ path: path.join(README_IMAGES, `${name}.png`), animations: "disabled" });
     }
@@ -175,18 +251,21 @@ export class Workbench {
     return this.page.locator(".quick-input-box input");
   }
 
-  private async pick(label: string): Promise<void> {
-    await this.quickInput.fill(label);
-    await this.clickQuickPick(label);
+  /** Types into the open quick pick, until it offers `label`. */
+  async search(text: string, label: string): Promise<void> {
+    await this.quickInput.fill(text);
+    await this.quickPickItem(label).waitFor();
   }
 
-  private async clickQuickPick(label: string): Promise<void> {
-    await this.page
-      .locator(".quick-input-list .label-name")
-      .filter({ hasText: new RegExp(`^${label}$`) })
-      .first()
-      .click();
+  async pick(label: string): Promise<void> {
+    await this.search(label, label);
+    await this.quickPickItem(label).click();
     await this.quickInput.waitFor({ state: "hidden" });
+  }
+
+  private quickPickItem(label: string): Locator {
+    const labels = this.page.locator(".quick-input-list .label-name");
+    return labels.filter({ hasText: new RegExp(`^${label}$`) }).first();
   }
 
   private async editorHasFocus(name: string): Promise<void> {

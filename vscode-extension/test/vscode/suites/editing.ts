@@ -1,17 +1,17 @@
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import path from "node:path";
-import { after, afterEach, before, describe, it } from "node:test";
+import { before, it } from "node:test";
 
-import { fixture } from "../fixtures";
-import { CodeServer, writeFiles } from "./codeServer";
-import { Workbench } from "./workbench";
+import { fixture } from "../../fixtures";
+import type { Session } from "../session";
+import type { Workbench } from "../workbench";
 
 const SAXPY = fixture("saxpy-gfx942.s");
 const AMDGPU = "AMDGPU Assembly";
 const PLAIN = "Plain Text";
 
-const FILES = {
+export const files = {
   "saxpy.s": SAXPY,
   // The odd pair is legal on gfx908 but not on gfx942.
   "bare.s": "global_load_dwordx2 v[1:2], v[4:5], off\ns_endpgm\n",
@@ -19,24 +19,12 @@ const FILES = {
   "new.s": "",
   "declined.s": "s_endpgm\n",
   "associated.inc": "s_endpgm\n",
-  ".vscode/settings.json": JSON.stringify({ "files.associations": { "associated.inc": "plaintext" } }),
 };
 
-describe("in VS Code", () => {
-  const codeServer = new CodeServer();
+export function define(session: Session): void {
   let vscode: Workbench;
   let folder: string;
-
-  before(async () => {
-    const window = await codeServer.start(FILES, { trusted: true });
-    vscode = new Workbench(window.page);
-    folder = window.folder;
-  });
-  afterEach(async (test) => {
-    await vscode.screenshot(test.name);
-    await vscode.closeEditors();
-  });
-  after(() => codeServer.stop());
+  before(() => ({ vscode, folder } = session));
 
   async function openSaxpy(): Promise<void> {
     await vscode.open("saxpy.s");
@@ -168,7 +156,7 @@ describe("in VS Code", () => {
   it("a change of associations is not mistaken for the user's choice", async () => {
     await openSaxpy();
     const associations = { "associated.inc": "plaintext", "host.s": "ini" };
-    await writeFiles(folder, { ".vscode/settings.json": JSON.stringify({ "files.associations": associations }) });
+    await session.configure({ "files.associations": associations });
     await vscode.open("host.s");
     await vscode.seeLanguage("Ini");
     await openSaxpy();
@@ -186,4 +174,4 @@ describe("in VS Code", () => {
     await vscode.reload();
     await seeLeftAlone("declined.s");
   });
-});
+}

@@ -1,14 +1,14 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import path from "node:path";
-import { after, afterEach, before, describe, it } from "node:test";
+import { before, it } from "node:test";
 
-import { CodeServer } from "./codeServer";
-import { Workbench } from "./workbench";
+import type { Session } from "../session";
+import type { Workbench } from "../workbench";
 
-const BLEND = readFileSync(path.join(__dirname, "../../../examples/blend.hip"), "utf8");
+const BLEND = readFileSync(path.join(__dirname, "../../../../examples/blend.hip"), "utf8");
 
-const FILES = {
+export const files = {
   "blend.hip": BLEND,
   "host.cpp": 'int v_max;\nvoid f() { asm volatile("mfence" ::: "memory"); }\n',
   "kernel.cl": 'kernel void f() {\n  __asm("s_nopp 0");\n}\n',
@@ -18,18 +18,9 @@ const FILES = {
   "gcnls.toml": '[[override]]\nfiles = ["built.hip"]\ntargets = ["gfx90a"]\n',
 };
 
-describe("inline asm in VS Code", () => {
-  const codeServer = new CodeServer();
+export function define(session: Session): void {
   let vscode: Workbench;
-
-  before(async () => {
-    vscode = new Workbench((await codeServer.start(FILES, { trusted: true })).page);
-  });
-  afterEach(async (test) => {
-    await vscode.screenshot(test.name);
-    await vscode.closeEditors();
-  });
-  after(() => codeServer.stop());
+  before(() => (vscode = session.vscode));
 
   async function openBlend(): Promise<void> {
     await vscode.open("blend.hip");
@@ -81,7 +72,7 @@ describe("inline asm in VS Code", () => {
   it("completion pops up in a Python string", async () => {
     await vscode.open("kernel.py");
     await vscode.seeProcessor(/Any processor/);
-    await vscode.goTo(FILES["kernel.py"], '", "=v');
+    await vscode.goTo(files["kernel.py"], '", "=v');
     await vscode.type("\\nv_rcp_");
     await vscode.seeSuggestion("v_rcp_f32");
   });
@@ -107,4 +98,4 @@ describe("inline asm in VS Code", () => {
     await vscode.line(/^\/\/\sgcnls:\starget=gfx950/).waitFor();
     await vscode.seeProcessor(/gfx950.*comment/);
   });
-});
+}

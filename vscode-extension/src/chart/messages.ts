@@ -1,0 +1,11 @@
+// What the extension and the chart's webview say to each other.
+
+import type { KernelPressure } from "../protocol";
+
+export type ToChart =
+  /** With a line, that line's kernel is shown; without, the one that was shown before. */
+  | { kind: "kernels"; kernels: KernelPressure[]; line: number | undefined }
+  | { kind: "cursor"; line: number }
+  | { kind: "notice"; text: string };
+
+export type FromChart = { kind: "ready" } | { kind: "goTo"; line: number };

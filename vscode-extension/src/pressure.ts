@@ -1,0 +1,119 @@
+// The panel that charts a kernel's live registers. The chart itself is in chart/, and runs in the webview.
+
+import { randomUUID } from "node:crypto";
+import { readFile } from "node:fs/promises";
+
+import * as vscode from "vscode";
+
+import type { FromChart, ToChart } from "./chart/messages";
+import { afterEachCheck, goToLine, messageOf, openDocument, withAssembly } from "./editors";
+import type { KernelPressure } from "./protocol";
+import type { Server } from "./server";
+
+export class PressureView {
+  private panel: vscode.WebviewPanel | undefined;
+  private source: vscode.Uri | undefined;
+  /** The line whose kernel is to be shown next. */
+  private wantedLine: number | undefined;
+  private chartIsReady = false;
+  private asked = 0;
+
+  constructor(
+    private readonly context: vscode.ExtensionContext,
+    private readonly server: Server,
+  ) {
+    context.subscriptions.push(
+      afterEachCheck(server, () => this.refresh()),
+      vscode.window.onDidChangeTextEditorSelection(({ textEditor }) => {
+        if (textEditor.document.uri.toString() === this.source?.toString()) {
+          this.post({ kind: "cursor", line: textEditor.selection.active.line });
+        }
+      }),
+      { dispose: () => void this.panel?.dispose() },
+    );
+  }
+
+  /** A lens names its kernel's line. A menu passes only the file, which is the active one. */
+  show(uri?: vscode.Uri, line?: unknown): Promise<void> {
+    return withAssembly(async ({ document, selection }) => {
+      const isFromLens = uri !== undefined && typeof line === "number";
+      this.source = isFromLens ? uri : document.uri;
+      this.wantedLine = isFromLens ? line : selection.active.line;
+      if (this.panel) {
+        this.panel.reveal(undefined, true);
+        await this.refresh();
+      } else {
+        await this.createPanel();
+      }
+    });
+  }
+
+  private async createPanel(): Promise<void> {
+    const panel = vscode.window.createWebviewPanel(
+      "gcnls.registerPressure",
+      "Register Pressure",
+      { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true },
+      { enableScripts: true, localResourceRoots: [], retainContextWhenHidden: true },
+    );
+    this.panel = panel;
+    this.chartIsReady = false;
+    panel.onDidDispose(() => (this.panel = undefined));
+    panel.onDidChangeViewState(() => this.refresh());
+    panel.webview.onDidReceiveMessage(async (message: FromChart) => {
+      if (message.kind === "ready") {
+        this.chartIsReady = true;
+        await this.refresh();
+      } else if (this.source) {
+        await goToLine(this.source, message.line);
+      }
+    });
+    const read = (name: string) => readFile(this.context.asAbsolutePath(`dist/${name}`), "utf8");
+    panel.webview.html = page(await read("chart.js"), await read("chart.css"));
+  }
+
+  private async refresh(): Promise<void> {
+    const document = this.source && openDocument(this.source.toString());
+    if (!this.panel?.visible || !this.chartIsReady || !document) {
+      return;
+    }
+    const asked = ++this.asked;
+    const message = await this.server.ask<KernelPressure[]>("gcnls/registerPressure", document).then(
+      (kernels): ToChart => ({ kind: "kernels", kernels, line: this.wantedLine }),
+      (error: unknown): ToChart => ({ kind: "notice", text: messageOf(error) }),
+    );
+    if (asked === this.asked) {
+      this.post(message);
+    }
+  }
+
+  private post(message: ToChart): void {
+    void this.panel?.webview.postMessage(message);
+    if (message.kind === "kernels") {
+      this.wantedLine = undefined;
+    }
+  }
+}
+
+/** Holds nothing of the user's, and can load nothing. Names reach it as messages, and are set as text. */
+function page(script: string, style: string): string {
+  const nonce = randomUUID();
+  const policy = `default-src 'none'; style-src 'nonce-${nonce}'; script-src 'nonce-${nonce}'`;
+  return `<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${policy}">
+<style nonce="${nonce}">${style}</style>
+</head>
+<body>
+<p id="notice" role="status"></p>
+<main hidden>
+<header><select id="kernels" aria-label="Kernel"></select><span id="summary"></span></header>
+<div id="peaks"></div>
+<svg id="plot" tabindex="0" role="application" aria-label="Live registers. Arrow keys move, and Enter goes to the line."></svg>
+<footer><span id="readout" role="status"></span><button id="whole" hidden>Whole kernel</button></footer>
+</main>
+<script nonce="${nonce}">${script}</script>
+</body>
+</html>`;
+}

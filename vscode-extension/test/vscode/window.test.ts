@@ -1,0 +1,31 @@
+import { after, afterEach, before, describe } from "node:test";
+
+import { Session, type Suite } from "./session";
+import * as editing from "./suites/editing";
+import * as inline from "./suites/inline";
+import * as serverPath from "./suites/serverPath";
+import * as views from "./suites/views";
+import * as writing from "./suites/writing";
+
+/** The first trusts the workspace, and the last reloads the window. */
+const SUITES: Record<string, Suite> = { serverPath, views, writing, inline, editing };
+
+const session = new Session();
+const files = Object.values(SUITES).flatMap((suite) => Object.entries(suite.files));
+
+describe("in VS Code", () => {
+  before(() => session.start(Object.fromEntries(files)));
+  after(() => session.stop());
+
+  for (const [name, suite] of Object.entries(SUITES)) {
+    describe(name, () => {
+      afterEach(async (test) => {
+        if (!("passed" in test && test.passed)) {
+          await session.vscode.screenshot(`failed ${test.name}`);
+        }
+        await session.vscode.closeEditors();
+      });
+      suite.define(session);
+    });
+  }
+});
