@@ -111,6 +111,20 @@ fn the_innermost_repetition_is_expanded_from_any_of_its_lines() {
 }
 
 #[test]
+fn only_the_assignments_that_the_expansion_reads_are_shown() {
+    let project = Project::new(&[]);
+    let mut client = gfx942(&project);
+    let source =
+        ".rept 1\nx = 2\n.set y, x\nz = 3\nv_mov_b32 v[z], y\n.endr\n.rept 1\nz = 4\n.endr\n";
+    client.open("a.s", source);
+    let view = ask(&mut client, "gcnls/expansion", "a.s", 0);
+    let expected = ["  x = 2 ; = 2", "  .set y, x ; = 2", "  v_mov_b32 v3, y"];
+    assert_eq!(lines(&view)[2..], expected);
+    let view = ask(&mut client, "gcnls/expansion", "a.s", 6);
+    assert_eq!(lines(&view)[2..], ["  z = 4 ; = 4"]);
+}
+
+#[test]
 fn a_faulty_line_stays_in_the_expansion() {
     let project = Project::new(&[]);
     let mut client = Client::start(&project, Value::Null);
@@ -130,7 +144,10 @@ fn the_listing_has_the_rows_of_gcnls_asm_with_labels_and_gaps() {
     let view = ask(&mut client, "gcnls/listing", "k.s", 0);
     let rows = lines(&view).into_iter().filter(|it| it.starts_with('0'));
     let printed = pipe("asm - --target gfx942", KERNEL).stdout;
-    assert_eq!(Vec::from_iter(rows), Vec::from_iter(printed.lines()));
+    assert!(
+        rows.flat_map(str::split_whitespace)
+            .eq(printed.split_whitespace())
+    );
 
     let source = format!("{MACROS}go: square 1+1, 0\n.long 0\nv_nopp\ns_endpgm\n");
     client.open("a.s", &source);
@@ -139,9 +156,9 @@ fn the_listing_has_the_rows_of_gcnls_asm_with_labels_and_gaps() {
         "; 2 instructions, 12 bytes, for gfx942",
         "; Lines with errors are left out, so later offsets may change.",
         "go:",
-        "000000  d1050202 20020100           v_mul_f32 v2, -v0, |v0|",
+        "000000  d1050202 20020100  v_mul_f32 v2, -v0, |v0|",
         "; 4 bytes of data or padding",
-        "00000c  bf810000                    s_endpgm",
+        "00000c  bf810000           s_endpgm",
     ];
     assert_eq!(lines(&view), expected);
     let sources = json!([null, null, [0, 13], [0, 13], null, [0, 16]]);

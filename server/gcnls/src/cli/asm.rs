@@ -18,6 +18,9 @@ use crate::host::Host;
 use crate::text::Text;
 use crate::workspace::Workspace;
 
+/// All but a few image and matrix instructions fit.
+const COLUMN_BYTES: usize = 12;
+
 pub fn run(path: &Path, out: Option<&Path>, options: &Options, output: &mut Output) -> Outcome {
     let mut context = options.context()?;
     context.is_listing = true;
@@ -150,9 +153,11 @@ fn list(analysis: &Analysis, format: Format, output: &mut Output) {
             output.line(render(format, &analysis.sources, earlier));
         }
         output.line(match format {
-            Format::Human => {
-                listing_row(instruction, &visible(analysis.program.text_of(instruction)))
-            }
+            Format::Human => listing_row(
+                instruction,
+                COLUMN_BYTES,
+                &visible(analysis.program.text_of(instruction)),
+            ),
             Format::Json => record(instruction, &main.text),
         });
     }

@@ -1,4 +1,6 @@
-//! All that a macro's call or a repetition becomes, as assembly that could stand in its place.
+//! All that a macro's call or a repetition becomes, as assembly with the same bytes.
+
+use std::collections::{HashMap, HashSet};
 
 use gcnls_asm::program::{Inspection, Program, SymbolKind, is_control};
 use gcnls_syntax::{Line, Span, Statement, parse_line};
@@ -16,13 +18,31 @@ pub fn expansion(program: &Program, offset: usize) -> Option<Vec<Row>> {
     let mut rows = heading(&site);
     let lines = site.expansion();
     let left_out = lines.len().saturating_sub(MAX_LINES);
+    let (mut shown, mut uses) = (Vec::new(), Uses::default());
     for line in lines.take(MAX_LINES).flatten() {
         let source = Some(start_of(&line));
-        let labels = line.line.labels.iter();
-        let labels = labels.map(|it| format!("{}:", it.name.span.of(line.line.text)));
-        let statement = statement(&line).map(|text| format!("  {text}"));
-        rows.extend(labels.chain(statement).map(|text| Row { text, source }));
+        for label in &line.line.labels {
+            let text = format!("{}:", label.name.span.of(line.line.text));
+            shown.push((None, Row { text, source }));
+        }
+        let Some(text) = statement(&line) else {
+            continue;
+        };
+        let assigned = assigned_by(&line.line).filter(|_| !line.is_call);
+        if !line.is_call {
+            uses.note(assigned, &text);
+        }
+        let text = format!(
+            "  {text}{}",
+            value_remark(&line, assigned).unwrap_or_default()
+        );
+        shown.push((assigned, Row { text, source }));
     }
+    // Counters would bury the instructions, but assignments are all that some macros make.
+    let keeps_all = site.expanded_instructions().is_empty();
+    let needed = uses.needed();
+    shown.retain(|(assigned, _)| keeps_all || assigned.is_none_or(|it| needed.contains(it)));
+    rows.extend(shown.into_iter().map(|(_, row)| row));
     if left_out > 0 {
         let rest = counted(left_out, "more line");
         rows.push(Row::remark(&format!("{rest}, past the limit of this view")));
@@ -113,13 +133,6 @@ fn code(line: &Line) -> String {
 /// `None` for one that only steers the expansion.
 fn statement(inspection: &Inspection) -> Option<String> {
     let line = &inspection.line;
-    let with_value = |name: &str| {
-        let text = code(line);
-        match inspection.symbols_after().symbol(name).map(|it| it.kind) {
-            Some(SymbolKind::Variable(Some(value))) => format!("{text} ; = {value}"),
-            _ => text,
-        }
-    };
     let text = match &line.statement {
         _ if inspection.is_call => format!("; {}", code(line)),
         Some(Statement::Directive(it)) if is_control(it.name.text) => return None,
@@ -128,13 +141,56 @@ fn statement(inspection: &Inspection) -> Option<String> {
             let assembled = (inspection.outcome.as_ref()).and_then(|it| it.assembled.as_ref());
             resolved(line.text, it.span, assembled.map_or(&[], |it| &it.operands))
         }
-        Some(Statement::Assignment(it)) => with_value(it.name.text),
-        Some(Statement::Directive(it)) if [".set", ".equ"].contains(&it.name.text) => {
-            with_value(it.arguments.first().map_or("", |it| it.span.of(line.text)))
-        }
+        Some(Statement::Assignment(_)) => code(line),
         Some(Statement::Directive(it)) if it.body.is_some() => line.text.trim().to_owned(),
         Some(Statement::Directive(it)) => it.span.of(line.text).to_owned(),
         None => return None,
     };
     Some(text)
+}
+
+fn assigned_by<'a>(line: &Line<'a>) -> Option<&'a str> {
+    match line.statement.as_ref()? {
+        Statement::Assignment(it) => Some(it.name.text).filter(|&name| name != "."),
+        Statement::Directive(it) if [".set", ".equ"].contains(&it.name.text) => {
+            Some(it.arguments.first()?.span.of(line.text))
+        }
+        _ => None,
+    }
+}
+
+fn value_remark(inspection: &Inspection, assigned: Option<&str>) -> Option<String> {
+    match inspection.symbols_after().symbol(assigned?)?.kind {
+        SymbolKind::Variable(Some(value)) => Some(format!(" ; = {value}")),
+        _ => None,
+    }
+}
+
+/// The words in the assignments to each symbol and, under `None`, in all other statements.
+#[derive(Default)]
+struct Uses<'a>(HashMap<Option<&'a str>, HashSet<String>>);
+
+impl<'a> Uses<'a> {
+    fn note(&mut self, assigned: Option<&'a str>, text: &str) {
+        let words = text.split(|it: char| !it.is_alphanumeric() && !"_.$".contains(it));
+        self.0
+            .entry(assigned)
+            .or_default()
+            .extend(words.map(str::to_owned));
+    }
+
+    /// What the other statements read, directly or through assignments.
+    fn needed(&self) -> HashSet<&str> {
+        let (mut needed, mut waiting) = (HashSet::new(), vec![None]);
+        while let Some(reader) = waiting.pop() {
+            let words = self
+                .0
+                .get(&reader)
+                .into_iter()
+                .flatten()
+                .map(String::as_str);
+            waiting.extend(words.filter(|&it| needed.insert(it)).map(Some));
+        }
+        needed
+    }
 }

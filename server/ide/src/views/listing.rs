@@ -9,8 +9,8 @@ use gcnls_syntax::Span;
 use super::registers::resolved;
 use super::{Row, counted, place_in};
 
-/// The offset, the 32-bit words and the text.
-pub fn listing_row(instruction: &PlacedInstruction, text: &str) -> String {
+/// The offset, the 32-bit words with room for so many `bytes`, and the text.
+pub fn listing_row(instruction: &PlacedInstruction, bytes: usize, text: &str) -> String {
     let mut words = String::new();
     for word in instruction.bytes().chunks(4) {
         for byte in word.iter().rev() {
@@ -19,7 +19,8 @@ pub fn listing_row(instruction: &PlacedInstruction, text: &str) -> String {
         words.push(' ');
     }
     let (offset, words) = (instruction.offset, words.trim_end());
-    format!("{offset:06x}  {words:26}  {text}")
+    let width = (bytes / 4 * 9).saturating_sub(1);
+    format!("{offset:06x}  {words:width$}  {text}")
 }
 
 /// Of all that the file at `file_start` leads to. `None` if the processor is not known.
@@ -27,6 +28,8 @@ pub fn listing(program: &Program, file_start: usize) -> Option<Vec<Row>> {
     let (target, file) = (program.target?, program.file_at(file_start));
     let mut labels = labels(program, file_start);
     let (mut rows, mut count, mut bytes) = (Vec::new(), 0, 0);
+    let sizes = program.instructions.iter().map(|it| it.bytes().len());
+    let longest = sizes.max().unwrap_or(0);
     let mut previous: Option<&PlacedInstruction> = None;
     for placed in &program.instructions {
         let before = previous.replace(placed);
@@ -38,7 +41,11 @@ pub fn listing(program: &Program, file_start: usize) -> Option<Vec<Row>> {
         rows.extend(labels.remove(&address).into_iter().flatten());
         let line = program.text_at(placed.origin, Span::new(0, placed.span.end));
         rows.push(Row {
-            text: listing_row(placed, &resolved(line, placed.span, &placed.operands)),
+            text: listing_row(
+                placed,
+                longest,
+                &resolved(line, placed.span, &placed.operands),
+            ),
             source: Some(source),
         });
         (count, bytes) = (count + 1, bytes + placed.bytes().len());
