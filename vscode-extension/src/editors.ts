@@ -21,8 +21,9 @@ export function openDocument(uri: string): vscode.TextDocument | undefined {
   return vscode.workspace.textDocuments.find((document) => document.uri.toString() === uri);
 }
 
-export function columnBeside(editor: vscode.TextEditor): vscode.ViewColumn {
-  return editor.viewColumn === undefined ? vscode.ViewColumn.Beside : editor.viewColumn + 1;
+/** `Beside` counts from the active group, which may be that of a view. */
+export function columnBeside({ viewColumn }: vscode.TextEditor): number {
+  return viewColumn === undefined ? vscode.ViewColumn.Beside : viewColumn + 1;
 }
 
 /** In the editor group that has the document already, so that the view stays in sight. */

@@ -110,7 +110,8 @@ function page(script: string, style: string): string {
 <main hidden>
 <header><select id="kernels" aria-label="Kernel"></select><span id="summary"></span></header>
 <div id="peaks"></div>
-<svg id="plot" tabindex="0" role="application" aria-label="Live registers. Arrow keys move, and Enter goes to the line."></svg>
+<svg id="plot" tabindex="0" role="application"
+  aria-label="Live registers. Arrow keys move, and Enter goes to the line."></svg>
 <footer><span id="readout" role="status"></span><button id="whole" hidden>Whole kernel</button></footer>
 </main>
 <script nonce="${nonce}">${script}</script>

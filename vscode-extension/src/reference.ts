@@ -21,10 +21,11 @@ export class Reference implements vscode.TextDocumentContentProvider {
 
   async search(): Promise<void> {
     const editor = servedEditor();
+    const document = editor?.document;
     try {
-      const list = await this.server.ask<Instructions>("gcnls/instructions", editor?.document);
+      const list = await this.server.ask<Instructions>("gcnls/instructions", document);
       const mnemonic = await pick(list, editor && wordAtCursor(editor));
-      const page = mnemonic && (await this.server.ask<string | null>("gcnls/instructionPage", editor?.document, { mnemonic }));
+      const page = mnemonic && (await this.server.ask<string | null>("gcnls/instructionPage", document, { mnemonic }));
       if (page) {
         const uri = vscode.Uri.from({ scheme: SCHEME, path: `/${list.target ?? "any"}/${mnemonic}` });
         this.pages.set(uri.toString(), page);

@@ -6,6 +6,7 @@ import path from "node:path";
 import type { FrameLocator, Locator, Page } from "playwright-core";
 
 import { DISCARD_KEY } from "./codeServer";
+import { contrast } from "./contrast";
 
 const SCREENSHOTS = path.join(__dirname, "../../screenshots");
 const README_IMAGES = path.join(__dirname, "../../../docs/images");
@@ -168,9 +169,10 @@ export class Workbench {
     await this.suggestion(label).waitFor();
   }
 
-  /** VS Code drops the list when keys outrun its answer, so this types as a person does, and reopens a lost list. */
+  /** VS Code drops the list when keys outrun its answer, so this ends at a person's pace, and reopens a lost list. */
   async typeForSuggestion(text: string, label: string): Promise<void> {
-    await this.page.keyboard.type(text, { delay: 120 });
+    await this.type(text.slice(0, -4));
+    await this.page.keyboard.type(text.slice(-4), { delay: 120 });
     await this.page.waitForTimeout(1000);
     if (!(await this.suggestion(label).isVisible())) {
       await this.press("Control+Space");
@@ -184,6 +186,32 @@ export class Workbench {
 
   lens(text: RegExp): Locator {
     return this.page.locator(".codelens-decoration a", { hasText: text });
+  }
+
+  async seeParameter(name: RegExp): Promise<void> {
+    await this.press("Control+Shift+Space");
+    await this.page.locator(".parameter-hints-widget .parameter.active", { hasText: name }).waitFor();
+  }
+
+  async seeBold(line: RegExp, token: string): Promise<void> {
+    await this.line(line).locator(".mtkb", { hasText: token }).waitFor();
+  }
+
+  async lookOf(line: RegExp, token: string | RegExp): Promise<{ colour: string; isBold: boolean; contrast: number }> {
+    // A line that has just been redrawn leaves an element with no style, and is looked up again.
+    for (;;) {
+      const { colour, weight, background } = await this.line(line)
+        .getByText(token)
+        .last()
+        .evaluate((element) => ({
+          colour: getComputedStyle(element).color,
+          weight: getComputedStyle(element).fontWeight,
+          background: getComputedStyle(element.closest(".monaco-editor") ?? element).backgroundColor,
+        }));
+      if (colour) {
+        return { colour, isBold: Number(weight) >= 600, contrast: contrast(colour, background) };
+      }
+    }
   }
 
   async seeMessage(text: RegExp): Promise<void> {
@@ -239,11 +267,14 @@ export class Workbench {
     return this.inBothThemes((theme) => this.screenshot(`${name}-${theme}`));
   }
 
-  /** A screenshot that the docs show. */
+  /** A screenshot that the docs show, taken only on request. */
   async illustrate(name: string): Promise<void> {
-    await this.screenshotInBothThemes(name);
     if (process.env.GCNLS_UPDATE_IMAGES) {
-      await this.page.screenshot({ path: path.join(README_IMAGES, `${name}.png`), animations: "disabled" });
+      await this.page.waitForTimeout(1500); // Semantic colours and lenses come last.
+      const editors = await this.page.locator(".part.editor").boundingBox();
+      assert.ok(editors);
+      const clip = { ...editors, height: (this.page.viewportSize()?.height ?? 0) - editors.y }; // With the status bar.
+      await this.page.screenshot({ path: path.join(README_IMAGES, `${name}.png`), animations: "disabled", clip });
     }
   }
 

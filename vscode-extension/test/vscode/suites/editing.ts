@@ -65,6 +65,7 @@ export function define(session: Session): void {
     const wordFromLlvmMc = /760a0804/i;
     await vscode.seeHover(wordFromLlvmMc, /\bop\b/i, /\bvdst\b/i, /\bsrc0\b/i);
     await vscode.illustrate("hover");
+    await vscode.screenshotInBothThemes("hover");
   });
 
   it("completion offers mnemonics, with operands that assemble", async () => {

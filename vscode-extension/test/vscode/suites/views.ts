@@ -41,6 +41,7 @@ export function define(session: Session): void {
     await vscode.line(/;\s17\sinstructions/).waitFor();
     await vscode.line(/v_fmac_f32\sv1,\sv5,\sv5/).waitFor();
     await vscode.illustrate("expansion");
+    await vscode.screenshotInBothThemes("expansion");
 
     await vscode.overwrite("02");
     await vscode.line(/;\s3\sinstructions/).waitFor();
@@ -60,9 +61,10 @@ export function define(session: Session): void {
 
   it("the listing has offsets and bytes", async () => {
     const vscode = await openNorm();
+    await vscode.goTo(NORM, "s_load_dwordx2");
     await vscode.clickEditorButton("Show Listing");
     await vscode.line(/000000\s+c0060000\s00000000\s+s_load_dwordx2/).waitFor();
-    await vscode.illustrate("listing");
+    await vscode.screenshotInBothThemes("listing");
   });
 
   it("the lens opens the pressure chart, which leads to a line and follows edits", async () => {
@@ -73,13 +75,13 @@ export function define(session: Session): void {
     await chart.getByText("VGPRs: peak 18").waitFor();
     await chart.locator("circle.vgpr").click({ force: true });
     await vscode.seeCursor(/Ln 24, Col 3\b/);
-    await vscode.illustrate("pressure");
 
     await vscode.goTo(NORM, "16\n  global_store");
     await vscode.overwrite("90");
     await chart.getByText("VGPRs: peak 92").waitFor();
     await chart.getByText("≤96: 5 waves").waitFor();
-    await vscode.screenshotInBothThemes("pressure-steps");
+    await vscode.illustrate("pressure");
+    await vscode.screenshotInBothThemes("pressure");
   });
 
   it("the chart keeps a spike among 50,000 instructions, zooms, and shows a name as text", async () => {
@@ -98,29 +100,20 @@ export function define(session: Session): void {
     await vscode.screenshot("pressure-long");
   });
 
-  it("live registers and encodings are hinted once they are turned on", async () => {
-    const vscode = await openNorm();
-    await vscode.goTo(NORM, "s_endpgm");
-    await session.configure({ "gcnls.liveRegisters": true });
-    await vscode.line(/v_lshlrev_b32\sv0,\s6,\sv0\s*v:1\ss:2/).waitFor();
-    await vscode.illustrate("resources");
-    await session.configure({});
-  });
-
   it("the reference is searched, and shows a page", async () => {
     const vscode = await openNorm();
     await vscode.clickEditorButton("Search Instruction Reference");
     await vscode.search("v_fma_f", "v_fma_f32");
     await vscode.screenshot("reference-search");
     await vscode.pick("v_fma_f32");
-    await vscode.webview.getByText("v_fma_f32").first().waitFor();
-    await vscode.illustrate("reference");
+    await vscode.webview.getByText(/S0 \* S1 \+ S2|fma\(S0/).first().waitFor();
+    await vscode.screenshotInBothThemes("reference");
   });
 
   it("the walkthrough opens its example, on which its buttons work", async () => {
     const { vscode } = session;
     await vscode.runCommand("Welcome: Open Walkthrough...", { staysOpen: true });
-    await vscode.pick("Get started with AMD GPU assembly");
+    await vscode.pick("AMD GPU assembly");
     await vscode.webview.getByText("Errors as you type").waitFor();
     await vscode.screenshotInBothThemes("walkthrough");
     await vscode.clickInWalkthrough("Open Example Kernel");

@@ -20,6 +20,7 @@ tile:
   s_waitcnt lgkmcnt(0)
   global_store_dword v0, a1, s[2:3]
   s_endpgm
+  v_mov_b32 v0, 0
 `;
 
 export const files = { "tile.s": TILE };
@@ -30,6 +31,43 @@ export function define(session: Session): void {
     await session.vscode.seeProcessor(/gfx942/);
     return session.vscode;
   }
+
+  it("kinds of register, a write and an inactive arm are distinct and legible in both themes", async () => {
+    const vscode = await openTile();
+    await vscode.line(/v\[base\+1\].{0,3}v5/).waitFor();
+    await vscode.inBothThemes(async (theme) => {
+      await vscode.seeBold(/v_accvgpr_write/, "a1");
+      const looks = await Promise.all([
+        vscode.lookOf(/global_store/, "v0"),
+        vscode.lookOf(/global_store/, "a1"),
+        vscode.lookOf(/v_add_f32/, "s7"),
+        vscode.lookOf(/v_cmp_gt/, "vcc"),
+        vscode.lookOf(/v_mov_b32\sv2/, /v2,\ss4/),
+      ]);
+      await vscode.screenshot(`colours-${theme}`);
+      assert.equal(new Set(looks.map(({ colour }) => colour)).size, looks.length);
+      assert.deepEqual(looks.map(({ isBold }) => isBold), [false, false, false, true, false]);
+      assert.ok(looks.every(({ contrast }) => contrast >= 4.5), JSON.stringify(looks));
+    });
+  });
+
+  it("each kind of hint follows its setting", async () => {
+    const vscode = await openTile();
+    await session.configure({ "gcnls.liveRegisters": true, "gcnls.computedRegisters": false });
+    await vscode.line(/v\[base\+1\],\ss7,\sv69\s*v:1\sa:1\ss:2/).waitFor();
+    await vscode.illustrate("resources");
+    await session.configure({ "gcnls.encodings": true });
+    await vscode.line(/s_endpgm\s*bf810000/i).waitFor();
+    await session.configure({});
+    await vscode.line(/s_endpgm$/).waitFor();
+  });
+
+  it("signature help marks the operand at the cursor", async () => {
+    const vscode = await openTile();
+    await vscode.goTo(TILE, "1, s[2:3]\n  s_endpgm");
+    await vscode.seeParameter(/data/);
+    await vscode.screenshotInBothThemes("signature");
+  });
 
   it("a quick fix gives this processor's cache modifier", async () => {
     const vscode = await openTile();
