@@ -22,7 +22,8 @@ export function openDocument(uri: string): vscode.TextDocument | undefined {
 }
 
 /** `Beside` counts from the active group, which may be that of a view. */
-export function columnBeside({ viewColumn }: vscode.TextEditor): number {
+export function columnBeside({ viewColumn }: vscode.TextEditor): vscode.ViewColumn {
+  // eslint-disable-next-line @typescript-eslint/no-unsafe-enum-assignment -- columns are numbered in order
   return viewColumn === undefined ? vscode.ViewColumn.Beside : viewColumn + 1;
 }
 

@@ -6,7 +6,7 @@ import { readFile } from "node:fs/promises";
 import * as vscode from "vscode";
 
 import type { FromChart, ToChart } from "./chart/messages";
-import { afterEachCheck, goToLine, messageOf, openDocument, withAssembly } from "./editors";
+import { afterEachCheck, columnBeside, goToLine, messageOf, openDocument, withAssembly } from "./editors";
 import type { KernelPressure } from "./protocol";
 import type { Server } from "./server";
 
@@ -35,7 +35,8 @@ export class PressureView {
 
   /** A lens names its kernel's line. A menu passes only the file, which is the active one. */
   show(uri?: vscode.Uri, line?: unknown): Promise<void> {
-    return withAssembly(async ({ document, selection }) => {
+    return withAssembly(async (editor) => {
+      const { document, selection } = editor;
       const isFromLens = uri !== undefined && typeof line === "number";
       this.source = isFromLens ? uri : document.uri;
       this.wantedLine = isFromLens ? line : selection.active.line;
@@ -43,16 +44,16 @@ export class PressureView {
         this.panel.reveal(undefined, true);
         await this.refresh();
       } else {
-        await this.createPanel();
+        await this.createPanel(columnBeside(editor));
       }
     });
   }
 
-  private async createPanel(): Promise<void> {
+  private async createPanel(viewColumn: vscode.ViewColumn): Promise<void> {
     const panel = vscode.window.createWebviewPanel(
       "gcnls.registerPressure",
       "Register Pressure",
-      { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true },
+      { viewColumn, preserveFocus: true },
       { enableScripts: true, localResourceRoots: [], retainContextWhenHidden: true },
     );
     this.panel = panel;

@@ -8,6 +8,7 @@ const TILE = `; gcnls: target=gfx942
 .macro square to, from
   v_mul_f32 \\to, \\from, \\from
 .endm
+.globl tile
 tile:
   s_load_dwordx2 s[2:3], s[0:1], 0
   v_cmp_gt_u32 vcc, 16, v0
@@ -55,6 +56,7 @@ export function define(session: Session): void {
     const vscode = await openTile();
     await session.configure({ "gcnls.liveRegisters": true, "gcnls.computedRegisters": false });
     await vscode.line(/v\[base\+1\],\ss7,\sv69\s*v:1\sa:1\ss:2/).waitFor();
+    await vscode.lens(/70\sVGPRs.*2\sAGPRs/).waitFor();
     await vscode.illustrate("resources");
     await session.configure({ "gcnls.encodings": true });
     await vscode.line(/s_endpgm\s*bf810000/i).waitFor();
