@@ -90,14 +90,30 @@ If nil, Eglot is not started."
             (setq found (> (amdgpu-asm--lead) 0))))))
     found))
 
+(defconst amdgpu-asm--listed
+  (rx bol (* blank) (or "s" "v" "ds" "flat" "global" "scratch" "buffer" "tbuffer" "image") "_" (* nonl)
+      (or (seq "// " (>= 8 xdigit) ": " (= 8 xdigit))
+          (seq ";" (+ " " (= 8 xdigit)) (* blank) eol)
+          "; encoding: [")))
+
+(defun amdgpu-asm--listing-p ()
+  "Whether this buffer is the output of a disassembler or a driver."
+  (let ((end (min (point-max) amdgpu-asm--detection-limit)))
+    (goto-char (point-min))
+    ;; A few such lines may be quoted in anyone's notes.
+    (or (re-search-forward (rx "file format elf64-amdgpu" eol) end t)
+        (re-search-forward amdgpu-asm--listed end t 4))))
+
 (defun amdgpu-asm-buffer-p ()
-  "Whether this buffer has an assembly file's name and AMDGPU content."
-  (and buffer-file-name
-       (string-match-p (rx "." (or "s" "S" "asm" "inc") eos) buffer-file-name)
-       (save-excursion
-         (without-restriction
-           (let ((lead (amdgpu-asm--lead)))
-             (or (> lead 0) (and (= lead 0) (amdgpu-asm--includes-assembly-p))))))))
+  "Whether this buffer has the name and the content of AMDGPU assembly or a listing."
+  (save-excursion
+    (without-restriction
+      (pcase (file-name-extension (or buffer-file-name ""))
+        ((or "s" "S" "asm" "inc")
+         (let ((lead (amdgpu-asm--lead)))
+           (or (> lead 0) (and (= lead 0) (amdgpu-asm--includes-assembly-p)))))
+        ((or "lst" "dis" "disasm" "isa" "objdump" "txt")
+         (amdgpu-asm--listing-p))))))
 
 (defun amdgpu-asm--take-saved-file ()
   "Judge a file again when it is saved, since a new one had no content."

@@ -26,7 +26,9 @@
 (ert-deftest only-amdgpu-files-are-taken ()
   (should (eq (visiting "x86.s" major-mode) 'asm-mode))
   (should (eq (visiting "constants.asm" major-mode) 'asm-mode))
+  (should (eq (visiting "notes.txt" major-mode) 'text-mode))
   (let ((amdgpu-asm-server nil))
+    (should (eq (visiting "shader.txt" major-mode) 'amdgpu-asm-mode))
     (should (eq (visiting "bare.inc" major-mode) 'amdgpu-asm-mode))
     (should (eq (visiting "includer.s" major-mode) 'amdgpu-asm-mode))
     (visiting "new-in-emacs.s"

@@ -43,7 +43,7 @@ local function token_groups_at(row, column)
   end, marks)
 end
 
-for name, filetype in pairs({ ["x86.s"] = "asm", ["constants.asm"] = "asm", ["plain.c"] = "c" }) do
+for name, filetype in pairs({ ["x86.s"] = "asm", ["constants.asm"] = "asm", ["plain.c"] = "c", ["notes.txt"] = "text" }) do
   vim.cmd.edit(name)
   expect(name, vim.bo.filetype, filetype)
 end
@@ -65,7 +65,7 @@ expect("comment", vim.api.nvim_get_current_line(), "  ; s_branch start")
 vim.cmd.edit("inline.hip")
 expect("inline diagnostic", first_diagnostic(), { "constant-bus", 2, 34 })
 
-for _, name in ipairs({ "bare.inc", "includer.s" }) do
+for _, name in ipairs({ "bare.inc", "includer.s", "shader.txt" }) do
   vim.cmd.edit(name)
   expect(name, vim.bo.filetype, "amdgpu-asm")
 end

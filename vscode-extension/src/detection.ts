@@ -5,6 +5,13 @@ import { minimatch } from "minimatch";
 import { findOptionsComment } from "./targetComment";
 
 const ASSEMBLY_FILE = /\.(?:s|asm|inc)$/i;
+const LISTING_FILE = /\.(?:lst|dis|disasm|isa|objdump|txt)$/i;
+
+const OBJDUMP_HEADING = /^\S.*:\s+file format elf64-amdgpu\s*$/m;
+/** The machine words beside an instruction, as llvm-objdump, Mesa and llvm-mc write them. */
+const WORDS = /\/\/ [\da-f]{8,16}: [\da-f]{8}|; [\da-f]{8}(?: [\da-f]{8})*\s*$|; encoding: \[/i;
+/** Fewer may be quoted in someone's notes. */
+const MIN_LISTED_LINES = 4;
 
 /** Strings come first, so that a comment marker inside one is passed over. */
 const STRING_OR_COMMENT = /"[^"\n]*"|\/\*[^]*?(?:\*\/|$)|(?:;|\/\/).*/g;
@@ -30,6 +37,17 @@ export function hasAssemblyName(path: string): boolean {
   return ASSEMBLY_FILE.test(path);
 }
 
+/** Most files of these names are something else, so only a listing counts there. */
+export function hasListingName(path: string): boolean {
+  return LISTING_FILE.test(path);
+}
+
+/** Whether the text is the output of a disassembler or a driver. */
+export function isListing(text: string): boolean {
+  const instructions = text.split("\n").filter((line) => AMDGPU_FAMILY.test(line.trimStart()));
+  return OBJDUMP_HEADING.test(text) || instructions.filter((line) => WORDS.test(line)).length >= MIN_LISTED_LINES;
+}
+
 /** Whether the `files.associations` setting gives the file a language. VS Code ignores case there. */
 export function hasAssociation(path: string, associations: Record<string, string>): boolean {
   return Object.keys(associations).some((glob) => minimatch(path, glob, { matchBase: true, nocase: true, dot: true }));
@@ -43,6 +61,9 @@ export function includesFile(text: string, path: string): boolean {
 
 /** A file of constants shows no architecture, so an include between it and AMDGPU assembly counts as a sign. */
 export function isAmdgpuAssembly(text: string, isLinkedToAmdgpu = false): boolean {
+  if (isListing(text)) {
+    return true;
+  }
   let amdgpu = isLinkedToAmdgpu || findOptionsComment(text) ? 1 : 0;
   let foreign = 0;
   for (const line of text.replace(STRING_OR_COMMENT, " ").toLowerCase().split("\n")) {

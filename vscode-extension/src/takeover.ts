@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 
-import { hasAssemblyName, hasAssociation, includesFile, isAmdgpuAssembly } from "./detection";
+import { hasAssemblyName, hasAssociation, hasListingName, includesFile, isAmdgpuAssembly, isListing } from "./detection";
 import { hasHostName, nearestLanguage } from "./hosts";
 import { LANGUAGE_ID } from "./protocol";
 
@@ -32,7 +32,7 @@ export function takeOverAmdgpuFiles(context: vscode.ExtensionContext): void {
     if (JSON.stringify(associations()) !== before) {
       settled.delete(document);
       await consider(document);
-    } else if (!document.isUntitled && hasAssemblyName(document.uri.path)) {
+    } else if (!document.isUntitled && mayBeOurs(document.uri.path)) {
       await context.workspaceState.update(declinedKey(document), document.languageId !== LANGUAGE_ID || undefined);
     } else if (hasHostName(document.uri.path)) {
       await context.workspaceState.update(declinedKey(document), document.languageId === "plaintext" || undefined);
@@ -65,14 +65,21 @@ function languageFor(document: vscode.TextDocument): string | undefined {
     return undefined;
   }
   const text = document.getText(START_OF_FILE);
+  if (hasListingName(uri.path)) {
+    return isListing(text) ? LANGUAGE_ID : undefined;
+  }
   const isLinked = (other: vscode.TextDocument) =>
     other.languageId === LANGUAGE_ID &&
     (includesFile(text, other.uri.path) || includesFile(other.getText(START_OF_FILE), uri.path));
   return isAmdgpuAssembly(text, vscode.workspace.textDocuments.some(isLinked)) ? LANGUAGE_ID : undefined;
 }
 
+function mayBeOurs(path: string): boolean {
+  return hasAssemblyName(path) || hasListingName(path);
+}
+
 function isCandidate({ isUntitled, languageId, uri }: vscode.TextDocument): boolean {
-  if (hasAssemblyName(uri.path)) {
+  if (mayBeOurs(uri.path)) {
     return languageId !== LANGUAGE_ID && !hasAssociation(uri.path, associations());
   }
   return isUntitled && languageId === "plaintext" && !uri.path.includes(".");

@@ -4,6 +4,7 @@ if vim.fn.has("nvim-0.11") == 0 then
 end
 
 local ASSEMBLY_EXTENSIONS = { "s", "S", "asm", "inc" }
+local LISTING_EXTENSIONS = { "lst", "dis", "disasm", "isa", "objdump", "txt" }
 
 -- Other architectures share these names. With no answer, Neovim goes on to its own rules.
 local function by_content(path, buffer)
@@ -13,6 +14,11 @@ end
 local patterns = { [".*%.hip"] = { "cpp", { priority = -1 } } }
 for _, extension in ipairs(ASSEMBLY_EXTENSIONS) do
   patterns[".*%." .. extension] = by_content
+end
+for _, extension in ipairs(LISTING_EXTENSIONS) do
+  patterns[".*%." .. extension] = function(_, buffer)
+    return buffer and require("gcnls.detect").is_listing(buffer) and "amdgpu-asm" or nil
+  end
 end
 vim.filetype.add({ pattern = patterns })
 

@@ -13,6 +13,7 @@ pub mod resources;
 mod testing;
 mod unreachable;
 mod waits;
+mod words;
 
 use gcnls_asm::Rule;
 use gcnls_asm::program::{Diagnostic, Program};
@@ -34,6 +35,7 @@ pub static RULES: &[&Rule] = &[
     &resources::MISSING_ENDPGM,
     &resources::M0_UNSET,
     &UNREACHABLE_CODE,
+    &words::WORDS_MISMATCH,
 ];
 
 /// Nothing, if the processor is not known.
@@ -45,6 +47,7 @@ pub fn check(program: &Program) -> Vec<Diagnostic> {
     let mut diagnostics = resources::check(&code, &mut found);
     diagnostics.extend(found::diagnostics(&code, found));
     diagnostics.extend(unreachable::check(&code));
+    diagnostics.extend(words::check(program));
     diagnostics
 }
 

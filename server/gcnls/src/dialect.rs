@@ -32,6 +32,10 @@ const FOREIGN_REGISTERS: &str = "rax rbx rcx rdx rsi rdi rbp rsp rip eax ebx ecx
 const FOREIGN_BANKS: &[&str] = &["r", "x", "w", "t", "xmm", "ymm", "zmm"];
 
 pub fn of(text: &str) -> Dialect {
+    // The text around its code may look like anything.
+    if gcnls_asm::program::is_listing(text) {
+        return Dialect::Amdgpu;
+    }
     let (mut ours, mut foreign) = (0usize, 0usize);
     for line in text.split(['\n', '\r']) {
         let (code, comment) = split_comment(line);

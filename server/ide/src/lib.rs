@@ -9,6 +9,7 @@ mod directive;
 pub mod format;
 mod hover;
 pub mod inline;
+pub mod machine_code;
 mod markdown;
 mod metadata;
 pub mod navigation;

@@ -3,6 +3,7 @@
 //! The tables in `data/` are embedded as text. A part is parsed when it is first asked for, so a
 //! run pays only for the mnemonics that it meets.
 
+pub mod bit_field;
 mod class;
 mod field;
 mod form;

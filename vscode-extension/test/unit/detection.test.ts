@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 
-import { hasAssemblyName, hasAssociation, includesFile, isAmdgpuAssembly } from "../../src/detection";
+import { hasAssemblyName, hasAssociation, hasListingName, includesFile, isAmdgpuAssembly, isListing } from "../../src/detection";
 import { fixture } from "../fixtures";
 
 const AMDGPU = {
@@ -49,6 +49,23 @@ describe("content", () => {
       assert.equal(isAmdgpuAssembly(text), false);
     });
   }
+});
+
+describe("listings", () => {
+  it("are known by the heading of llvm-objdump, or by the words on their lines", () => {
+    assert.ok(isListing("\r\nk.o:\tfile format elf64-amdgpu\r\n"));
+    for (const words of ["; bf800000", "// 000000000000: BF800000", "; encoding: [0x00,0x00,0x80,0xbf]"]) {
+      assert.ok(isListing(`\ts_nop 0 ${words}\r\n`.repeat(4)), words);
+      assert.ok(!isListing(`Pad with\n\ts_nop 0 ${words}\n`), words);
+    }
+    assert.ok(!isListing("a.o:\tfile format elf64-x86-64\n"));
+    assert.ok(!isListing("s_nop 0\n".repeat(9)));
+  });
+
+  it("have names of their own", () => {
+    assert.ok(["/k.lst", "/k.DIS", "/k.isa", "/log.txt"].every(hasListingName));
+    assert.ok(!hasListingName("/k.s"));
+  });
 });
 
 describe("includes", () => {

@@ -3,6 +3,7 @@ local M = {}
 
 local MAX_LINES = 5000
 local MAX_INCLUDES = 8
+local MIN_LISTED_LINES = 4
 local FAMILY = [[%([sv]|ds|flat|global|scratch|t?buffer|image)_]]
 local CONTROL = [[s_%(endpgm|waitcnt|wait_\w+cnt|barrier|nop|branch|cbranch_\w+)>]]
 local STATEMENT = [[\v\c^\s*%([[:alnum:]_.$]+:\s*)*]]
@@ -18,6 +19,7 @@ local OURS = vim.regex(STATEMENT .. "%(" .. CONTROL .. "|" .. FAMILY .. "%(" .. 
 local FOREIGN = vim.regex(
   STATEMENT .. [[%(v?mov\a*|%(push|pop|lea|call|ret|add|sub|xor|cmp)[lqiw]?|jmp|jn?[ez]|ldr|ldp|str|stp|b[lx]|[ls][wd]|li)>%(\s*[=:])@!]]
 )
+local LISTED = vim.regex([[\v^\s*]] .. FAMILY .. [[.*%(// \x{8,16}: \x{8}|; \x{8}%( \x{8})*\s*$|; encoding: \[)]])
 local TEMPLATE = vim.regex(
   [[\v%(["'(]|\\[nt]|\\0[9A]|^)\s*%(]] .. CONTROL .. "|" .. FAMILY .. [=[\w+\s+[-|]?%([%$][0-9[]|\{|[vsa][0-9[]|vcc|exec|m0))]=]
 )
@@ -54,6 +56,19 @@ function M.is_assembly(buffer, path)
   local lines = vim.api.nvim_buf_get_lines(buffer, 0, MAX_LINES, false)
   local lead = lead_of(lines)
   return lead > 0 or lead == 0 and includes_assembly(lines, vim.fs.dirname(path))
+end
+
+-- The output of a disassembler or a driver. A few such lines may be quoted in anyone's notes.
+function M.is_listing(buffer)
+  local listed = 0
+  for _, line in ipairs(vim.api.nvim_buf_get_lines(buffer, 0, MAX_LINES, false)) do
+    line = line:sub(1, 300):gsub("%z", " ")
+    listed = listed + (LISTED:match_str(line) and 1 or 0)
+    if listed == MIN_LISTED_LINES or line:find("file format elf64%-amdgpu%s*$") then
+      return true
+    end
+  end
+  return false
 end
 
 -- A quick guess. The server has the last word.

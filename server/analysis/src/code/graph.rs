@@ -57,7 +57,10 @@ impl Code<'_> {
     pub fn target_of(&self, instruction: &Instruction) -> Option<Address> {
         let mut operands = instruction.operands.iter();
         let operand = operands.find(|it| it.slot.syntax == Syntax::Branch)?;
-        let Some(words) = operand.integer() else {
+        let Some(words) = operand
+            .integer()
+            .filter(|_| instruction.placed.jump.is_none())
+        else {
             return instruction.placed.jump;
         };
         let offset =

@@ -32,7 +32,7 @@ pub struct Code<'a> {
     pub functions: Vec<Function<'a>>,
     /// Whether it is one inline asm statement, which the compiler's code follows.
     pub is_fragment: bool,
-    /// Whether LLVM wrote it. Its known slips are then hints, as the user cannot mend them.
+    /// Whether LLVM wrote it, or it is a dump. Its known slips are then hints, as the user cannot mend them.
     pub is_compiled: bool,
     /// Of the instructions, packed so that a search stays in the cache.
     addresses: Vec<Address>,
@@ -87,7 +87,7 @@ impl<'a> Code<'a> {
             blocks: Vec::new(),
             functions: Vec::new(),
             is_fragment,
-            is_compiled: program.extent(COMPILER_LABEL).is_some(),
+            is_compiled: program.is_dump() || program.extent(COMPILER_LABEL).is_some(),
             addresses: Vec::new(),
         };
         code.addresses = code.instructions.iter().map(Instruction::address).collect();

@@ -29,8 +29,9 @@ pub fn no_target(span: Span) -> Finding {
 pub struct Matcher<'a> {
     /// The target, or else the candidate that fitted last.
     pub target: Target,
-    /// Empty if the target is known.
+    /// If the target is known, only a dump has any: the other modes of its processor.
     candidates: &'a [Target],
+    is_guessing: bool,
 }
 
 impl<'a> Matcher<'a> {
@@ -38,11 +39,12 @@ impl<'a> Matcher<'a> {
         Some(Matcher {
             target: target.or(candidates.first().copied())?,
             candidates,
+            is_guessing: target.is_none(),
         })
     }
 
     pub fn is_guessing(&self) -> bool {
-        !self.candidates.is_empty()
+        self.is_guessing
     }
 
     pub fn assemble(
@@ -60,6 +62,7 @@ impl<'a> Matcher<'a> {
             .candidates
             .iter()
             .filter(|&&candidate| candidate != first)
+            .filter(|it| self.is_guessing || it.processor.name() == first.processor.name())
         {
             if matches!(Fit::of(&best.1), Fit::Clean | Fit::Nowhere) {
                 break;

@@ -6,6 +6,7 @@ mod builtin;
 mod cache;
 pub mod comment;
 mod counters;
+mod data_in_code;
 pub mod descriptor;
 mod diagnostic;
 mod dialect;
@@ -16,6 +17,7 @@ mod fixups;
 mod inspect;
 mod instructions;
 mod labels;
+mod listing;
 mod matching;
 pub mod metadata;
 mod missing;
@@ -45,6 +47,7 @@ use crate::{Bound, Finding, Rule, Severity};
 
 pub use blame::{Findings, SAME_FAULT};
 pub use cache::Cache;
+pub use data_in_code::Datum;
 pub use diagnostic::{Diagnostic, SourceEdit, SourceFix, apply_edits, merge};
 pub use dialect::OTHER_DIALECT;
 pub use directives::{directive_named, directive_names};
@@ -52,6 +55,7 @@ pub use expand::{MISSING_INCLUDE, MacroInfo, NOT_EVALUATED, is_control};
 pub use extent::Extent;
 pub use inspect::{Inspection, Yield};
 pub use labels::Label;
+pub use listing::{Words, encode_line, is_listing};
 pub use matching::{NO_TARGET, is_about_mnemonic};
 pub use origin::Origin;
 pub use pass::check_syntax;
@@ -130,6 +134,8 @@ pub struct Program {
     pub inactive: Vec<Range<usize>>,
     /// Without their diagnostics.
     for_other_targets: Vec<Program>,
+    listing: Option<Arc<listing::Listing>>,
+    data: data_in_code::Data,
     symbols: symbols::Table,
     /// By section.
     last_stretches: Vec<Stretch>,
@@ -182,7 +188,11 @@ impl Program {
     /// Runs further checks on the program of each target.
     pub fn analyse(&self, analysis: impl Fn(&Program) -> Vec<Diagnostic>) -> Vec<Diagnostic> {
         if self.for_other_targets.is_empty() {
-            return analysis(self);
+            let found = analysis(self);
+            return match &self.listing {
+                Some(listing) => listing.keep_certain(found, &analysis),
+                None => found,
+            };
         }
         let programs = std::iter::once(self).chain(&self.for_other_targets);
         diagnostic::merge(
@@ -257,14 +267,20 @@ pub fn reassemble(
     includes: &dyn Includes,
     cache: &mut Cache,
 ) -> Program {
-    let choice = choose_targets(&source, options);
+    let mut listing = listing::Listing::read(&source);
+    let source = listing.as_ref().map_or(source, |it| it.text.clone());
+    let options = &*listing::options_for(listing.as_ref(), options);
+    let mut choice = choose_targets(&source, options);
+    let assumed = listing.as_mut().and_then(|it| it.settle(&mut choice));
+    let listing = listing.map(Arc::new);
     let mut sources = sources::Sources::new(source.clone(), includes);
+    sources.listing = listing.clone();
     let choice = preprocess::reconsider(choice, &mut sources, options);
     let (mut program, mut sources) = pass::run(
         sources,
         options,
         &choice,
-        choice.targets.first().copied(),
+        choice.targets.first().copied().or(assumed),
         cache,
     );
     if let [first, others @ ..] = &choice.targets[..]
@@ -280,6 +296,10 @@ pub fn reassemble(
         }
         program.files = sources.files;
         program.diagnostics = diagnostic::merge(runs.into_iter());
+    }
+    if let Some(listing) = &listing {
+        let found = std::mem::take(&mut program.diagnostics);
+        program.diagnostics = listing.keep_certain(found, &|it| it.diagnostics.clone());
     }
     let found = options.analysis.map(|analysis| program.analyse(analysis));
     program.diagnostics.extend(found.into_iter().flatten());

@@ -10,11 +10,13 @@ use gcnls_syntax::{Expr, Label, Line, Name, Scanned, Span, Statement};
 use super::blame::{Places, Related, Report};
 use super::cache::Cache;
 use super::counters::COUNTERS;
+use super::data_in_code::Data;
 use super::descriptor::Descriptors;
 use super::directives::OpenFrame;
 use super::expand::{EXPANSION_LIMIT, Expander, arms};
 use super::fixups::{Pending, Use};
 use super::inspect::Visit;
+use super::listing::Replay;
 use super::matching::Matcher;
 use super::missing::Missing;
 use super::origin::{Frames, Origin};
@@ -80,6 +82,9 @@ pub struct Pass<'a> {
     /// How many names have been compared with the symbols.
     pub suggestions: Cell<usize>,
     pub visits: Vec<Visit>,
+    pub data: Data,
+    /// If the main text is a dump.
+    pub replay: Option<Box<Replay>>,
     /// How many of the places that the C preprocessor left unknown have been passed.
     pub gaps_passed: usize,
     pub cache: Cache,
@@ -104,6 +109,8 @@ pub fn run<'a>(
             symbols: Table::new(target.map(|target| target.processor), &options.defines),
             sections: Sections::new(),
             counts_registers: sources.mention(COUNTERS),
+            replay: sources.listing.clone().and_then(Replay::of),
+            data: Data::default(),
             sources,
             frames: Frames::default(),
             expander: Expander::default(),
@@ -167,6 +174,8 @@ pub fn run<'a>(
             files: pass.sources.files.clone(),
             metadata: pass.metadata.kernels,
             kernels,
+            listing: pass.sources.listing.clone(),
+            data: pass.data,
             symbols: pass.symbols,
             frames: pass.frames,
             macros: pass.expander.macros.all,
@@ -186,7 +195,11 @@ impl Pass<'_> {
             self.expander.macros.is_mode_unknown = true;
             self.skip_silently();
         }
-        let (text, _) = self.frames.add_file(self.sources.main());
+        let mut main = self.sources.main().clone();
+        if let Some(listing) = &self.sources.listing {
+            main.text = listing.evaluated.clone();
+        }
+        let (text, _) = self.frames.add_file(&main);
         let text = preprocessed.map_or(text, |it| self.adopt(it));
         self.read_program(text);
         self.pass_gaps(usize::MAX);
@@ -196,6 +209,7 @@ impl Pass<'_> {
         }
         self.symbols.close();
         self.report_missing();
+        self.resolve_listed_branches();
         self.apply_pending();
     }
 
@@ -282,6 +296,7 @@ impl Pass<'_> {
                     "`.` is the current address, and cannot be a label",
                 ));
             }
+            None if self.note_listed_label(name.text) => {}
             None => self.define_label(name),
         }
     }

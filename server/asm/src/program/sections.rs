@@ -42,6 +42,17 @@ pub struct Address {
     pub offset: u64,
 }
 
+impl Address {
+    /// Outside the code that is at hand.
+    pub const ELSEWHERE: Address = Address {
+        stretch: Stretch {
+            section: u32::MAX,
+            number: 0,
+        },
+        offset: 0,
+    };
+}
+
 impl Place {
     pub fn address(self) -> Address {
         let stretch = Stretch {

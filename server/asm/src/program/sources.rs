@@ -7,6 +7,8 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use super::listing::Listing;
+
 /// Bytes in all the files of one program.
 const MAX_TOTAL_BYTES: usize = 256 << 20;
 
@@ -76,6 +78,8 @@ impl SourceFile {
 pub struct Sources<'a> {
     includes: &'a dyn Includes,
     pub files: Vec<SourceFile>,
+    /// If the main text is one.
+    pub listing: Option<Arc<Listing>>,
     answers: HashMap<(String, usize, IncludeKind), Result<usize, IncludeError>>,
     binaries: HashMap<(String, usize), Binary>,
     /// Bytes that have been included.
@@ -94,6 +98,7 @@ impl<'a> Sources<'a> {
         Sources {
             includes,
             files: vec![main],
+            listing: None,
             answers: HashMap::default(),
             binaries: HashMap::default(),
             total: 0,

@@ -55,8 +55,10 @@ pub struct TargetChoice {
     pub targets: Vec<Target>,
     /// The wave size of the first target, or else the one that was asked for.
     pub wave: Option<Wave>,
+    /// Whether an option or a comment names the wave size.
+    pub has_own_wave: bool,
     pub source: TargetSource,
-    /// What the file may be for, if `targets` is empty.
+    /// What the file may be for, if `targets` is empty. For a dump, the modes of its processors.
     pub candidates: Vec<Target>,
     /// Mistakes in what the file says of its target.
     pub diagnostics: Vec<Diagnostic>,
@@ -148,6 +150,7 @@ pub fn choose_targets(source: &str, options: &Options) -> TargetChoice {
     TargetChoice {
         targets,
         wave,
+        has_own_wave: deliberate_wave,
         source,
         candidates,
         diagnostics: file.diagnostics,

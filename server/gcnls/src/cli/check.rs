@@ -1,8 +1,11 @@
 //! `gcnls check`.
 
 use std::collections::HashSet;
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use gcnls_asm::program::is_listing;
 use ignore::WalkBuilder;
 use rayon::prelude::*;
 
@@ -20,6 +23,9 @@ use crate::workspace::Workspace;
 
 /// Files in work at once, which bounds memory and lets results appear as they come.
 const BATCH: usize = 256;
+
+const LISTING_EXTENSIONS: [&str; 6] = ["lst", "dis", "disasm", "isa", "objdump", "txt"];
+const LISTING_SAMPLE_BYTES: u64 = 1 << 20;
 
 pub struct Candidate {
     pub path: PathBuf,
@@ -84,6 +90,10 @@ fn fix_all(
         let Ok(Some(analysis)) = analyse(candidate, context, workspace) else {
             return Ok(0);
         };
+        // It is the record of a build, and mending it would mend nothing.
+        if analysis.program.is_listing() {
+            return Ok(0);
+        }
         let recheck =
             |text: &str| input::analyse(path, text.into(), context, workspace, Analysis::new).ok();
         fix::file(path, &analysis, &recheck).map_err(|error| error.to_string())
@@ -111,7 +121,7 @@ pub fn candidates(paths: &[PathBuf]) -> Vec<Result<Candidate, String>> {
         }
         for entry in WalkBuilder::new(path).sort_by_file_name(Ord::cmp).build() {
             match entry {
-                Ok(entry) if is_source_file(entry.path()) => {
+                Ok(entry) if is_source_file(entry.path()) || is_listing_file(entry.path()) => {
                     found.push(Ok(Candidate {
                         path: entry.into_path(),
                         named: false,
@@ -136,6 +146,21 @@ pub fn candidates(paths: &[PathBuf]) -> Vec<Result<Candidate, String>> {
 fn is_source_file(path: &Path) -> bool {
     let is_assembly = is_assembly_file(path) && !is_include_file(path);
     (is_assembly || Host::of_path(path).is_some()) && path.is_file()
+}
+
+/// Many other files have these names, so only what plainly starts as a listing counts.
+fn is_listing_file(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    let start = || {
+        let (file, mut bytes) = (File::open(path).ok()?, Vec::new());
+        file.take(LISTING_SAMPLE_BYTES)
+            .read_to_end(&mut bytes)
+            .ok()?;
+        Some(files::decode(&bytes).text)
+    };
+    (LISTING_EXTENSIONS.iter()).any(|it| extension.eq_ignore_ascii_case(it))
+        && path.is_file()
+        && start().is_some_and(|it| is_listing(&it))
 }
 
 /// `None` for a file in a folder that has no AMDGPU assembly.

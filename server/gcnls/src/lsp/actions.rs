@@ -1,6 +1,7 @@
-//! Quick fixes.
+//! Quick fixes, and rewrites of the code under the cursor.
 
 use gcnls_asm::program::SourceFix;
+use gcnls_ide::machine_code;
 use tower_lsp_server::ls_types::{
     CodeAction, CodeActionKind, CodeActionOrCommand, DocumentChanges, OneOf,
     OptionalVersionedTextDocumentIdentifier, Range, TextDocumentEdit, TextEdit, WorkspaceEdit,
@@ -47,6 +48,20 @@ pub fn fixes(
         }
     }
     actions
+}
+
+/// Those that write `.long` words as instructions.
+pub fn rewrites(snapshot: &Snapshot, range: Range, versioned: bool) -> Vec<CodeActionOrCommand> {
+    let bytes = snapshot.offset(range.start)..snapshot.offset(range.end);
+    let program = snapshot.assembly().map(|(program, _)| program);
+    let rewrites = program.map(|it| machine_code::rewrites(it, bytes));
+    let actions = rewrites.into_iter().flatten().map(|fix| CodeAction {
+        edit: Some(workspace_edit(snapshot, &fix, versioned)),
+        title: fix.title,
+        kind: Some(CodeActionKind::REFACTOR_REWRITE),
+        ..CodeAction::default()
+    });
+    actions.map(CodeActionOrCommand::CodeAction).collect()
 }
 
 fn workspace_edit(snapshot: &Snapshot, fix: &SourceFix, versioned: bool) -> WorkspaceEdit {

@@ -51,6 +51,10 @@ impl Edit {
 
 /// In order, with ranges that count from the start of `text`, which is a file of `program`.
 pub fn edits(text: &str, program: &Program, is_preprocessed: bool, style: Style) -> Vec<Edit> {
+    // Its columns are those of the tool that wrote it.
+    if program.is_listing() {
+        return Vec::new();
+    }
     let heads = Heads::of(program);
     let mut verbatim = Verbatim::new(text, is_preprocessed);
     let mut layout = Layout::new(text, style);

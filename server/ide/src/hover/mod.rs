@@ -4,7 +4,6 @@ mod c_macro;
 mod choices;
 mod diagram;
 mod expansion;
-mod fields;
 pub mod glossary;
 mod instruction;
 mod number;
@@ -24,11 +23,11 @@ use std::ops::Range;
 
 use gcnls_asm::program::{Inspection, Program};
 use gcnls_asm::{Assembled, Bound};
-use gcnls_isa::{Syntax, Target};
+use gcnls_isa::{Syntax, Target, bit_field as fields};
 use gcnls_syntax::{Span, Statement};
 
 use crate::stand_in::{self, StandIn};
-use crate::{cursor, directive};
+use crate::{cursor, directive, machine_code};
 use fields::BitField;
 
 #[derive(Debug)]
@@ -90,12 +89,28 @@ fn hover_in_program(inspection: &Inspection) -> Option<Hover> {
             .extend(symbol::other_registers(inspection).map(|it| format!("\n\n{it}")));
         found
     });
-    let Some(mut found) = symbol::hover(inspection) else {
-        return on_line;
+    let on_line = joined(machine_code::hover(inspection), on_line);
+    let symbol = symbol::hover(inspection).filter(|it| !is_namesake(inspection, &it.range));
+    joined(symbol, on_line)
+}
+
+/// In a dump, whether the symbol of this name is the label of some other function.
+fn is_namesake(inspection: &Inspection, name: &Range<usize>) -> bool {
+    let program = inspection.program();
+    let Some(scope) = program.label_scope(name.start) else {
+        return false;
+    };
+    let label = (inspection.source.get(name.clone())).and_then(|it| program.extent(it));
+    label.is_some_and(|it| !scope.contains(&program.written(it.origin, it.span).start))
+}
+
+fn joined(first: Option<Hover>, second: Option<Hover>) -> Option<Hover> {
+    let Some(mut found) = first else {
+        return second;
     };
     found
         .markdown
-        .extend(on_line.map(|it| format!("\n\n---\n\n{}", it.markdown)));
+        .extend(second.map(|it| format!("\n\n---\n\n{}", it.markdown)));
     Some(found)
 }
 
@@ -189,7 +204,7 @@ fn on_mnemonic(inspection: &Inspection, encoded: &Encoded, stand_ins: &[StandIn]
 }
 
 /// With the wave size, where there is a choice.
-fn target_name(target: Target) -> String {
+pub(crate) fn target_name(target: Target) -> String {
     match target.processor.waves() {
         [_] => target.processor.to_string(),
         _ => format!("{} wave{}", target.processor, target.wave.lanes()),

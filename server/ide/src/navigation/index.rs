@@ -51,6 +51,8 @@ pub struct Index {
     pub(crate) registers: Vec<(Range<usize>, RegisterKind)>,
     pub(crate) numeric: NumericLabels,
     pub source_lines: SourceLines,
+    /// Whether each function may have labels of the same names, as in a dump.
+    pub(super) repeats_labels: bool,
     pub(crate) labels: HashSet<Box<str>>,
     pub(crate) functions: HashSet<Box<str>>,
     /// Where the `.size` line of each symbol starts.
@@ -214,6 +216,7 @@ impl<'a> Builder<'a> {
 
     fn finish(mut self, program: &'a Program) -> Index {
         let mut index = self.index;
+        index.repeats_labels = program.is_dump();
         // A word that nothing defines is a mnemonic or a modifier, unless substitution made it.
         let written = self.names.iter().filter(|it| it.role != Role::Use);
         let mut known: HashSet<_> = written.clone().map(|it| (it.space, it.name)).collect();

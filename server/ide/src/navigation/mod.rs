@@ -15,10 +15,11 @@ pub(crate) mod words;
 use std::ops::Range;
 
 use gcnls_asm::program::Program;
+use gcnls_isa::Syntax;
 
 pub use declarations::{Declaration, declarations};
 pub use index::Index;
-use index::{Role, Space};
+use index::{Occurrence, Role, Space};
 pub use outline::{Entry, EntryKind, folds, outline};
 pub use rename::{renamable, rename};
 pub use source_lines::{SourceLine, SourceLines};
@@ -41,11 +42,18 @@ pub fn definitions(program: &Program, index: &Index, offset: usize) -> Vec<Range
     }
     let Some(found) = index.at(offset) else {
         let mut inclusions = program.inclusions();
+        if let Some(target) = listed_target(program, offset) {
+            return vec![target];
+        }
         return match inclusions.find(|(name, _)| name.contains(&offset)) {
             Some((_, file)) => Vec::from_iter(Some(file.start..file.start)),
             None => registers::reaching_writes(program, offset).unwrap_or_default(),
         };
     };
+    if program.is_dump() {
+        let own = in_scope(program, index, found).filter(|it| it.role != Role::Use);
+        return own.map(Occurrence::range).collect();
+    }
     let inspection = program.inspect(offset).filter(|_| found.role == Role::Use);
     // What is in force around a line that is never read says little about that line.
     let inspection = inspection.filter(|it| it.evaluated || !index.is_written(found));
@@ -72,11 +80,46 @@ pub fn mentions(program: &Program, index: &Index, offset: usize) -> Vec<Mention>
     let Some(found) = index.at(offset) else {
         return registers::mentions(program, offset).unwrap_or_default();
     };
-    let mentions = index.all_of(found).map(|it| Mention {
+    let mentions = in_scope(program, index, found).map(|it| Mention {
         range: it.range(),
         is_write: it.role != Role::Use,
     });
     mentions.collect()
+}
+
+/// In a dump, a function that has a label of this name keeps it to itself.
+fn in_scope<'i>(
+    program: &Program,
+    index: &'i Index,
+    one: &'i Occurrence,
+) -> impl Iterator<Item = &'i Occurrence> + use<'i> {
+    let defines = |scope: &Range<usize>| {
+        let mut own = index.within(scope.clone()).iter();
+        own.any(|it| it.role != Role::Use && it.name == one.name)
+    };
+    let scope = program.label_scope(one.start).filter(defines);
+    (index.all_of(one)).filter(move |it| scope.as_ref().is_none_or(|own| own.contains(&it.start)))
+}
+
+/// In a dump, the instruction that a branch by a number leads to, from its operand or its comment.
+fn listed_target(program: &Program, offset: usize) -> Option<Range<usize>> {
+    let inspection = program.inspect(offset).filter(|_| program.is_dump())?;
+    let start = inspection
+        .written(inspection.line.start..inspection.line.start)
+        .start;
+    let branch = program
+        .yields(start..start + 1)
+        .next()?
+        .instructions
+        .first()?;
+    let operand = (branch.operands.iter()).find(|it| it.slot.syntax == Syntax::Branch)?;
+    let to = branch
+        .jump
+        .filter(|_| offset >= program.written(branch.origin, operand.span).start)?;
+    let key = (to.stretch.section, to.offset);
+    let all = &program.instructions;
+    let found = all.binary_search_by_key(&key, |it| (it.stretch.section, it.offset));
+    Some(all[found.ok()?].range.clone())
 }
 
 /// Whether `mentions` gives the uses of a register, whose writes are no declarations.

@@ -62,7 +62,8 @@ pub fn outline<'a>(index: &'a Index, file: &SourceFile) -> Vec<Entry<'a>> {
             body_end = after.checked_sub(1).map_or(0, |it| macros[it].range.end);
             entry.range.end = entry.range.end.max(body_end);
         }
-        if !seen.insert((found.space, entry.name)) || entry.name.trim().is_empty() {
+        let is_new = seen.insert((found.space, entry.name)) || index.repeats_labels;
+        if !is_new || entry.name.trim().is_empty() {
             continue;
         }
         let open = entries.last_mut();

@@ -66,7 +66,11 @@ impl Pass<'_> {
                 }) if size == 16 => (value as u64).into(),
                 _ if size == 16 => return invalid(argument.span, "expected a plain number"),
                 _ => match self.term(argument)? {
-                    Term::Constant(value) => fitted(directive, argument, value, size)?,
+                    Term::Constant(value) => {
+                        let number = fitted(directive, argument, value, size)?;
+                        self.note_datum(directive.span, argument.span, value, size);
+                        number
+                    }
                     term => {
                         self.defer(term, argument.span, Use::Data { size });
                         0

@@ -252,24 +252,25 @@ impl LanguageServer for Backend {
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
-        let is_wanted = |kind: &CodeActionKind| {
-            [CodeActionKind::EMPTY, CodeActionKind::QUICKFIX].contains(kind)
+        let is_wanted = |kind: CodeActionKind| {
+            let covers = |it: &CodeActionKind| kind.as_str().starts_with(it.as_str());
+            (params.context.only.as_ref()).is_none_or(|only| only.iter().any(covers))
         };
-        if params
-            .context
-            .only
-            .is_some_and(|kinds| !kinds.iter().any(is_wanted))
-        {
+        let wants_fixes = is_wanted(CodeActionKind::QUICKFIX);
+        let wants_rewrites = is_wanted(CodeActionKind::REFACTOR_REWRITE);
+        if !wants_fixes && !wants_rewrites {
             return Ok(None);
         }
         let (versioned, shared) = (self.state().client_versions_edits, self.shared.clone());
         self.with_snapshot(&params.text_document.uri, move |snapshot| {
-            Some(actions::fixes(
-                snapshot,
-                params.range,
-                versioned,
-                &shared.pages,
-            ))
+            let mut found = Vec::new();
+            if wants_fixes {
+                found = actions::fixes(snapshot, params.range, versioned, &shared.pages);
+            }
+            if wants_rewrites {
+                found.extend(actions::rewrites(snapshot, params.range, versioned));
+            }
+            Some(found)
         })
         .await
     }

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use gcnls_isa::{Feature, Form, Format, Layout, Mark, Role, Run, Slot, Syntax, Target};
+use crate::{Feature, Form, Format, Layout, Mark, Role, Run, Slot, Syntax, Target};
 
 pub const RESERVED: &str = "reserved";
 /// The value of src0 that announces a DPP or SDWA word.
@@ -158,10 +158,8 @@ pub fn divide(form: &Form, target: Target, words: usize) -> Vec<BitField> {
 mod tests {
     use std::collections::{BTreeMap, BTreeSet};
 
-    use gcnls_isa::Mnemonic;
-
     use super::*;
-    use crate::fixture;
+    use crate::Mnemonic;
 
     /// Each form on one processor for each way in which it can be laid out.
     fn every_form() -> impl Iterator<Item = (&'static Form, Target, Vec<BitField>)> {
@@ -276,7 +274,7 @@ mod tests {
             ("gfx1200", "buffer_load_b32", Format::Mubuf, 20),
             ("gfx1200", "image_sample", Format::Vsample, 27),
         ] {
-            let target = fixture::target(processor);
+            let target: Target = processor.parse().unwrap();
             let mut forms = Mnemonic::find(mnemonic).unwrap().forms_on(target);
             let form = forms.find(|form| form.format == format).unwrap();
             let fields = divide(form, target, form.size() / 4);
