@@ -7,6 +7,7 @@ mod check;
 mod ci_formats;
 mod configuration;
 mod descriptors;
+mod disasm;
 mod every_fix;
 mod fix;
 mod formatter;

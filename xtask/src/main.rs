@@ -5,6 +5,7 @@ mod bench_analysis;
 mod bench_inline;
 mod binary;
 mod compiled;
+mod disasm;
 mod generated;
 mod isa;
 mod llvm;
@@ -50,6 +51,10 @@ enum Task {
     AnalysisDifferential(compiled::Arguments),
     /// Compare gcnls with the wait states that llc puts into random runs of instructions.
     HazardDifferential(agreement::hazards::Arguments),
+    /// Disassemble code objects, and see that llvm-mc makes the same of the text.
+    DisasmDifferential(disasm::differential::Arguments),
+    /// Time `gcnls disasm` against llvm-objdump on large code objects.
+    BenchDisasm,
     /// Build the VS Code extension for this platform, with the server inside.
     Vsix,
 }
@@ -68,6 +73,8 @@ fn main() -> anyhow::Result<()> {
         Task::MacroDifferential(arguments) => agreement::macros::run(arguments),
         Task::AnalysisDifferential(arguments) => compiled::run(arguments),
         Task::HazardDifferential(arguments) => agreement::hazards::run(arguments),
+        Task::DisasmDifferential(arguments) => disasm::differential::run(arguments),
+        Task::BenchDisasm => disasm::bench::run(),
         Task::Vsix => vsix::run(),
     }
 }

@@ -1,9 +1,9 @@
 //! `cargo xtask analysis-differential`: holds the analyses to what LLVM's compiler writes. They must
 //! have nothing against it, and notice when one of its waits or no-ops is deleted.
 
-mod corpus;
+pub mod corpus;
 mod deletion;
-mod module;
+pub mod module;
 mod operations;
 mod values;
 

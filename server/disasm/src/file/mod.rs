@@ -14,8 +14,9 @@ use gcnls_isa::Target;
 pub use image::*;
 
 pub const MAX_FILE_BYTES: usize = 512 << 20;
-/// Of one code object, or of raw code. Its text is some ten times as large.
-const MAX_CODE_BYTES: usize = 128 << 20;
+/// The text of a section is held in memory, and is some ten times as large as its code.
+const MAX_OBJECT_BYTES: usize = 256 << 20;
+const MAX_RAW_BYTES: usize = 64 << 20;
 
 const ELF_MAGIC: &[u8] = b"\x7fELF";
 
@@ -84,10 +85,15 @@ pub fn load(bytes: &[u8], choice: Choice) -> Result<Code<'_>, String> {
     } else {
         Code::Raw(hex::read(bytes)?.map_or(bytes.into(), Cow::Owned))
     };
-    let (Code::Raw(found) | Code::Object(found)) = &code;
-    if found.len() > MAX_CODE_BYTES {
-        let limit = MAX_CODE_BYTES >> 20;
-        return Err(format!("the code is larger than the limit of {limit} MiB"));
+    let (what, found, limit) = match &code {
+        Code::Raw(found) => ("raw code", found, MAX_RAW_BYTES),
+        Code::Object(found) => ("a code object", found, MAX_OBJECT_BYTES),
+    };
+    if found.len() > limit {
+        return Err(format!(
+            "larger than the limit of {} MiB for {what}",
+            limit >> 20
+        ));
     }
     Ok(code)
 }

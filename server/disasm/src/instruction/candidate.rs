@@ -1,9 +1,10 @@
 //! A form, with all that can be worked out about it before any bits are seen.
 
 use std::cmp::Reverse;
+use std::sync::OnceLock;
 
 use gcnls_asm::{notation, syntax};
-use gcnls_isa::{Accepts, Form, Format, Mnemonic, Role, Slot, Suffix, Syntax, Target};
+use gcnls_isa::{Accepts, Bank, Form, Format, Mnemonic, Role, Slot, Suffix, Syntax, Target};
 
 use super::bits::{Bits, layout_fields};
 use super::index::is_opcode;
@@ -19,6 +20,7 @@ pub struct Candidate {
     pub decisive: Bits,
     /// In the order in which they are written.
     pub parts: Vec<Part>,
+    identity: OnceLock<Bits>,
 }
 
 pub struct Part {
@@ -31,6 +33,8 @@ pub struct Part {
     /// The names of its values, or the keyword of a flag.
     pub names: Vec<&'static str>,
     pub is_signed: bool,
+    /// Whether it is a 64-bit source of DPP, which llvm-mc also takes as one register.
+    pub is_pair: bool,
 }
 
 impl Candidate {
@@ -53,23 +57,51 @@ impl Candidate {
             form,
             name: format!("{}{}", form.mnemonic, suffix(mnemonic, form, target)),
             base: Bits::base(form),
+            identity: OnceLock::new(),
             fixed: without(|_| u8::MAX),
             decisive: without(plain_bits),
             parts: parts
-                .map(|(before, slot)| Part::new(form, before, slot, target))
+                .map(|(before, slot)| Part::new(mnemonic, form, before, slot, target))
                 .collect(),
         }
     }
 
-    /// A form that fixes more bits is the more exact reading, as `off` is for a `null` address.
-    /// Among equals, LLVM spells out an implied `vcc`.
-    pub fn rank(&self) -> impl Ord + use<> {
-        let spelled = self.parts.iter().filter(|part| part.accepts.is_some());
-        Reverse((self.fixed.count(), spelled.count()))
+    /// Whether the bits that no operand fills are as they should be.
+    pub fn fits(&self, bits: &Bits) -> bool {
+        let stray = |at: usize| (bits.0[at] ^ self.base.0[at]) & self.fixed.0[at];
+        stray(0) | stray(1) == 0 && (2..5).all(|at| stray(at) == 0)
+    }
+
+    /// Several texts may give the same bytes, and not all of them say what the bytes do: a
+    /// destination of v0 is also what no destination comes to. The least rank is the truest.
+    pub fn rank(&self, target: Target) -> impl Ord + use<> {
+        let form = self.form;
+        let classes = || self.parts.iter().filter_map(|part| part.accepts);
+        // `off`, and an offset alone, are encoded as the null register.
+        let may_be_null = form.slot(Role::Saddr).is_some()
+            || (form.format == Format::Smem && form.slot(Role::Soffset).is_some());
+        let needed = self.parts.iter().filter(|part| !part.slot.optional);
+        let operands = needed.filter(|it| it.accepts.is_some() || it.slot.role == Role::Offset);
+        let vgprs =
+            classes().filter_map(|it| it.width(Bank::Vgpr).filter(|_| form.format.is_image()));
+        let processors = Mnemonic::find(form.mnemonic).map(|it| it.processors().iter().count());
+        (
+            may_be_null,
+            Reverse(operands.count()),
+            classes().any(|it| it.halves) != target.true16,
+            // Before GFX10, nothing says how many registers an image's address has.
+            vgprs.sum::<u8>(),
+            Reverse(self.fixed.count()),
+            Reverse(processors),
+        )
     }
 
     /// The fixed bits without which it would be another instruction, or one of another size.
     pub fn identity(&self, target: Target) -> Bits {
+        *self.identity.get_or_init(|| self.find_identity(target))
+    }
+
+    fn find_identity(&self, target: Target) -> Bits {
         let is_extended = self.form.is_dpp() || self.form.is_sdwa();
         let fields = layout_fields(self.form, target.processor).into_iter();
         let own = fields.filter(|(name, _)| {
@@ -105,10 +137,16 @@ fn suffix(mnemonic: &Mnemonic, form: &Form, target: Target) -> &'static str {
 }
 
 impl Part {
-    fn new(form: &Form, before: Option<&Slot>, slot: &'static Slot, target: Target) -> Part {
+    fn new(
+        mnemonic: &Mnemonic,
+        form: &Form,
+        before: Option<&Slot>,
+        slot: &'static Slot,
+        target: Target,
+    ) -> Part {
         let separator = match (before.map(|it| it.syntax), slot.syntax) {
             (_, Syntax::Word("]")) | (Some(Syntax::Word("[")), _) => "",
-            (None, _) | (_, Syntax::Word("::")) => " ",
+            (None | Some(Syntax::ExportTarget), _) | (_, Syntax::Word("::")) => " ",
             (Some(Syntax::Word(word)), _) if word == "::" || word.starts_with("v_dual_") => " ",
             _ if slot.is_modifier() => " ",
             _ => ", ",
@@ -124,8 +162,16 @@ impl Part {
         let may_be_negative = slot.role == Role::Offset
             && (form.format.is_flat() || form.format == Format::Smem)
             && notation::offset_range(form, target).is_some_and(|range| *range.start() < 0);
+        let takes = |slot: &Slot, count| {
+            (slot.class()).is_some_and(|it| it.on(target).takes_width(Bank::Vgpr, count))
+        };
+        let is_pair_without_dpp = || {
+            let mut others = mnemonic.forms_on(target).filter(|it| !it.is_dpp());
+            others.any(|it| it.slot(slot.role).is_some_and(|it| takes(it, 2)))
+        };
         Part {
             slot,
+            is_pair: takes(slot, 1) && takes(slot, 2) && is_pair_without_dpp(),
             accepts: slot.class().map(|class| class.on(target)),
             mask: slot.field.value_mask(),
             separator,

@@ -87,7 +87,7 @@ impl Index {
                 });
                 candidates.extend(forms.map(|form| Candidate::new(mnemonic, form, target)));
             }
-            candidates.sort_by_cached_key(Candidate::rank);
+            candidates.sort_by_cached_key(|candidate| candidate.rank(target));
             candidates
         })
     }

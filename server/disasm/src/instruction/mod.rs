@@ -18,7 +18,7 @@ mod verify;
 use std::ops::Range;
 
 use foldhash::HashMap;
-use gcnls_isa::{Form, Target};
+use gcnls_isa::{Form, Role, Target};
 
 pub use bits::field_names;
 
@@ -42,6 +42,8 @@ pub struct Decoded {
     pub text: String,
     /// Why no instruction's text gives these bytes.
     pub note: Option<String>,
+    /// What is odd about an instruction whose text does give its bytes.
+    pub remark: Option<&'static str>,
     pub hole: Option<Hole>,
 }
 
@@ -73,7 +75,8 @@ impl Decoded {
     /// with a comment.
     pub fn write_source(&self, bytes: &[u8], out: &mut String) {
         let Some(note) = &self.note else {
-            return out.push_str(&self.text);
+            out.push_str(&self.text);
+            return out.extend(self.remark.into_iter().flat_map(|remark| [" ; ", remark]));
         };
         write_data(bytes.get(..self.size).unwrap_or(bytes), out);
         let separator = if self.text.is_empty() { "" } else { " ; " };
@@ -94,6 +97,8 @@ pub struct Decoder {
     operands: Vec<Operand>,
     shape: Vec<u32>,
     decoded: Decoded,
+    /// What the last note was about. Notes are slow to make, and padding asks for the same again.
+    noted: Option<(Bits, usize)>,
 }
 
 impl Decoder {
@@ -105,20 +110,27 @@ impl Decoder {
             operands: Vec::new(),
             shape: Vec::new(),
             decoded: Decoded::default(),
+            noted: None,
         }
     }
 
     /// Decodes the instruction that the bytes start with.
     pub fn decode(&mut self, bytes: &[u8]) -> &Decoded {
+        let bits = Bits::read(bytes);
+        let seen = (bits, bytes.len().min(size_of::<Bits>()));
+        if self.noted.take() == Some(seen) {
+            self.noted = Some(seen);
+            return &self.decoded;
+        }
         if bytes.len() < 4 {
             self.decoded = Decoded::unknown(bytes.len(), "the code ends within a word".to_owned());
             return &self.decoded;
         }
-        let bits = Bits::read(bytes);
         let candidates = self.index.candidates(bits.0[0], self.reader.target);
-        let mut fitting = (candidates.iter()).filter(|it| ((bits ^ it.base) & it.fixed).is_empty());
+        let mut fitting = (candidates.iter()).filter(|candidate| candidate.fits(&bits));
         if !fitting.any(|candidate| self.read_as(candidate, &bits, bytes).is_some()) {
             self.decoded = unusual::explain(candidates, bytes, &self.reader);
+            self.noted = Some(seen);
         }
         &self.decoded
     }
@@ -150,6 +162,12 @@ impl Decoder {
             }
         }?;
         self.decoded.hole = print::write(candidate, operands, target, style, text);
+        let lacks_literal = !operand::has_room_for_literal(candidate.form, target)
+            && candidate.form.slot(Role::Imm).is_none()
+            && (operands.iter()).any(|it| matches!(it.kind, Kind::Literal { .. }));
+        self.decoded.remark =
+            lacks_literal.then_some("a source asks for a literal, which this encoding cannot have");
+        self.decoded.hole.take_if(|_| lacks_literal);
         self.decoded.size = size;
         self.decoded.form = Some(candidate.form);
         self.decoded.note = None;

@@ -1,10 +1,10 @@
 //! The text of an operand that is neither a register nor a constant.
 
 use gcnls_asm::notation::{self, Amount};
-use gcnls_isa::{Format, Half, Role, Syntax, Target, Trait};
+use gcnls_isa::{Format, Role, Syntax, Target, Trait};
 
 use super::candidate::{Candidate, Part};
-use super::operand::Operand;
+use super::operand::{Operand, high_halves};
 use super::print::Style;
 use super::symbolic;
 use crate::digits::Digits;
@@ -39,7 +39,7 @@ impl Printer<'_> {
                 return self.cache(value);
             }
             Syntax::Bits if self.repeats_halves(value) => return,
-            _ => self.out.push_str(part.separator),
+            _ => self.out.short(part.separator),
         }
         let start = self.out.len();
         if self.style == Style::Symbolic
@@ -51,7 +51,12 @@ impl Printer<'_> {
         match slot.syntax {
             Syntax::Word(word) => self.out.push_str(word),
             Syntax::Flag | Syntax::R128 => self.out.extend(part.names.first().copied()),
-            Syntax::Bits => self.list(slot.name, value, self.bit_count(), 1),
+            Syntax::Bits => self.list(
+                slot.name,
+                value,
+                self.bit_count().max(u64::BITS - value.leading_zeros()),
+                1,
+            ),
             Syntax::Dpp8 => self.list("dpp8", value, 8, 3),
             Syntax::Blgp if self.candidate.form.is(Trait::NegForBlgp) => {
                 self.list("neg", value, 3, 1)
@@ -124,18 +129,22 @@ impl Printer<'_> {
         let sources = [Role::Src0, Role::Src1, Role::Src2].into_iter();
         let sources = sources.filter(|role| form.slot(*role).is_some()).count() as u32;
         match self.part.slot.role {
-            Role::OpSel if form.is(Trait::Permlane16) => held,
-            Role::OpSel if form.format != Format::Vop3p => held.max(sources + 1),
+            Role::OpSel if form.is(Trait::Permlane16) => 2,
+            Role::OpSel if form.format != Format::Vop3p => {
+                let destinations =
+                    u32::from(form.slot(Role::Vdst).or(form.slot(Role::Sdst)).is_some())
+                        + u32::from(form.is(Trait::Accumulates));
+                held.max(sources + destinations).min(4)
+            }
             _ => held.max(sources),
         }
     }
 
     /// Whether op_sel says no more than the `.h` of the registers does.
     fn repeats_halves(&self, value: u64) -> bool {
-        let is_high = |it: &&Operand| it.register().and_then(|it| it.half()) == Some(Half::High);
         self.style == Style::Plain
             && self.part.slot.role == Role::OpSel
-            && value.count_ones() as usize <= self.operands.iter().filter(is_high).count()
+            && value & !high_halves(self.candidate, self.operands) == 0
     }
 
     fn dpp_control(&mut self, value: u64) {

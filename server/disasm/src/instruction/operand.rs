@@ -2,7 +2,9 @@
 
 use gcnls_asm::notation::{self, Number};
 use gcnls_asm::{Encoding, Lit, Modifiers};
-use gcnls_isa::{Accepts, Bank, Half, Mark, Register, Role, Special, Syntax, Target, Trait};
+use gcnls_isa::{
+    Accepts, Bank, Feature, Form, Half, Mark, Register, Role, Special, Syntax, Target, Trait,
+};
 
 use super::bits::Bits;
 use super::candidate::{Candidate, Part};
@@ -94,6 +96,9 @@ impl Reader {
         for part in &candidate.parts {
             let mut value = reading.flips.value(&part.slot.field);
             let operand = match part.accepts {
+                Some(accepts) if part.slot.role == Role::Imm => {
+                    self.source(part, accepts, 0, &mut reading)
+                }
                 Some(accepts) => {
                     // The second destination of VOPD is odd if the first is even.
                     if part.mask & 1 == 0 && part.slot.role == Role::Vdst {
@@ -104,7 +109,7 @@ impl Reader {
                 None => Operand {
                     kind: Kind::Other,
                     modifiers: Modifiers::default(),
-                    value: value | unheld_bits(candidate, part),
+                    value: value | unheld_bits(candidate, part, operands),
                 },
             };
             operands.push(operand);
@@ -133,7 +138,8 @@ impl Reader {
                 .into_iter()
                 .chain(Special::all());
             implied.find(|it| accepts.takes_special(*it)).map(special)
-        } else if let Some(register) = vector(accepts, value).filter(|_| !lacks(Mark::Vector)) {
+        } else if let Some(register) = vector(part, accepts, value).filter(|_| !lacks(Mark::Vector))
+        {
             Some(Kind::Register(register))
         } else if accepts.off {
             Some(Kind::Off)
@@ -158,8 +164,7 @@ impl Reader {
     }
 
     fn is_literal(&self, accepts: &Accepts, code: u64) -> bool {
-        accepts.literal.is_some()
-            && (code == LITERAL32_CODE || self.target.has(gcnls_isa::Feature::Literal64))
+        accepts.literal.is_some() && (code == LITERAL32_CODE || self.target.has(Feature::Literal64))
     }
 
     fn scalar(&self, part: &Part, accepts: &Accepts, code: u64) -> Option<Register> {
@@ -218,10 +223,12 @@ impl Reader {
         reading: &mut Reading,
     ) -> Option<Kind> {
         let form = reading.candidate.form;
-        let is_wide = code == Some(LITERAL64_CODE);
+        let is_wide = code.map_or(part.mask == u64::MAX, |code| code == LITERAL64_CODE);
         let mut own = form.slots.iter().filter(|slot| slot.role == Role::Imm);
         let literal = match own.find(|slot| slot.field.value_mask() != 0) {
             Some(slot) => reading.flips.value(&slot.field),
+            // llvm-mc takes `lit()` of a small number here, and drops the number.
+            None if !has_room_for_literal(form, self.target) => 0,
             None => {
                 reading.extra_bytes = reading.extra_bytes.max(if is_wide { 8 } else { 4 });
                 reading.bits.from(8 * form.size()) & if is_wide { u64::MAX } else { 0xffff_ffff }
@@ -254,25 +261,26 @@ impl Reader {
             is_right.then_some((number, lit, constant.counts_as_inline))
         };
         let spell = |lit| spellings.iter().flatten().find_map(|it| is_right(*it, lit));
-        // With no spelling that is right, the assembler's verdict will say so.
-        let (number, lit, could_be_inline) = spell(None).or_else(|| spell(Some(lit))).unwrap_or((
-            Number::Float(f64::NAN),
-            None,
-            false,
-        ));
+        let (number, lit, could_be_inline) = spell(None).or_else(|| spell(Some(lit)))?;
         modifiers.lit = lit;
-        Some(match number {
-            Number::Float(value) if value.is_nan() => Kind::Invalid,
-            _ => Kind::Literal {
-                number,
-                could_be_inline,
-            },
+        Some(Kind::Literal {
+            number,
+            could_be_inline,
         })
     }
 }
 
+pub fn has_room_for_literal(form: &Form, target: Target) -> bool {
+    form.size()
+        <= if target.has(Feature::Vop3Literal) {
+            8
+        } else {
+            4
+        }
+}
+
 /// `None` if the operand takes no vector register.
-fn vector(accepts: &Accepts, value: u64) -> Option<Register> {
+fn vector(part: &Part, accepts: &Accepts, value: u64) -> Option<Register> {
     let is_high = value & Mark::High.bit() != 0;
     let number = value as u16 & 0xff;
     if accepts.halves {
@@ -290,8 +298,7 @@ fn vector(accepts: &Accepts, value: u64) -> Option<Register> {
     }
     let is_agpr = value & Mark::Acc.bit() != 0 || accepts.width(Bank::Vgpr).is_none();
     let bank = if is_agpr { Bank::Agpr } else { Bank::Vgpr };
-    // The 64-bit source of a DPP instruction may also be written as its first register.
-    let is_pair = accepts.takes_width(bank, 2) && number.is_multiple_of(2);
+    let is_pair = part.is_pair && number.is_multiple_of(2);
     Some(Register::new(
         bank,
         number,
@@ -300,7 +307,10 @@ fn vector(accepts: &Accepts, value: u64) -> Option<Register> {
 }
 
 /// The bits of a modifier's value that no field holds.
-fn unheld_bits(candidate: &Candidate, part: &Part) -> u64 {
+fn unheld_bits(candidate: &Candidate, part: &Part, earlier: &[Operand]) -> u64 {
+    if part.slot.role == Role::OpSel {
+        return high_halves(candidate, earlier) & !part.mask;
+    }
     let returns = part.slot.syntax == Syntax::CacheReturn
         || (part.slot.role == Role::Cpol && candidate.form.is(Trait::AtomicReturn));
     let implied = if returns {
@@ -309,6 +319,23 @@ fn unheld_bits(candidate: &Candidate, part: &Part) -> u64 {
         part.slot.default
     };
     implied & !part.mask
+}
+
+/// The op_sel that says the same as the `.h` of the registers.
+pub fn high_halves(candidate: &Candidate, operands: &[Operand]) -> u64 {
+    let third = if candidate.form.is(Trait::Accumulates) {
+        Role::Vdst
+    } else {
+        Role::Src2
+    };
+    let of = |role| operands.get(candidate.parts.iter().position(|it| it.slot.role == role)?);
+    let selected = [Role::Src0, Role::Src1, third, Role::Vdst]
+        .into_iter()
+        .filter_map(of);
+    let is_high = |it: &Operand| it.register().and_then(Register::half) == Some(Half::High);
+    (0..)
+        .zip(selected)
+        .fold(0, |bits, (at, it)| bits | u64::from(is_high(it)) << at)
 }
 
 /// A compressed export has two sources, and each is written twice.

@@ -48,7 +48,7 @@ pub fn write(
                 kind = Some(HoleKind::Branch(operand.value as i16));
             }
         } else {
-            out.push_str(part.separator);
+            out.short(part.separator);
             write_source(operand, out);
         }
         if let Kind::Literal { .. } = operand.kind {
@@ -126,8 +126,8 @@ fn write_register(register: Register, out: &mut String) {
             count: 1,
             half,
         } => {
-            out.push_str(bank.prefix());
-            out.decimal(first);
+            out.short(bank.prefix());
+            out.small(first);
             if let Some(half) = half {
                 out.push_str(if half == Half::Low { ".l" } else { ".h" });
             }
@@ -135,11 +135,11 @@ fn write_register(register: Register, out: &mut String) {
         Register::Numbered {
             bank, first, count, ..
         } => {
-            out.push_str(bank.prefix());
+            out.short(bank.prefix());
             out.push('[');
-            out.decimal(first);
+            out.small(first);
             out.push(':');
-            out.decimal(first + u16::from(count) - 1);
+            out.small(first + u16::from(count) - 1);
             out.push(']');
         }
     }

@@ -16,6 +16,11 @@ pub fn explain(candidates: &[Candidate], bytes: &[u8], reader: &Reader) -> Decod
     let (bits, target) = (Bits::read(bytes), reader.target);
     let mut operands = Vec::new();
     let mut near = Vec::new();
+    // A bit that chooses among the forms, as `lds` does, says more than one that none uses.
+    let choosing = candidates
+        .windows(2)
+        .map(|pair| pair[0].base ^ pair[1].base);
+    let choosing = choosing.fold(Bits::default(), |all, bits| all | bits);
     for candidate in candidates {
         let stray = (bits ^ candidate.base) & candidate.fixed;
         if (stray.is_empty() || (stray & candidate.identity(target)).is_empty())
@@ -23,7 +28,10 @@ pub fn explain(candidates: &[Candidate], bytes: &[u8], reader: &Reader) -> Decod
         {
             reader.read(candidate, &bits, &mut operands);
             let invalid = operands.iter().filter(|it| it.kind == Kind::Invalid);
-            near.push(((invalid.count(), stray.count()), candidate));
+            near.push((
+                (invalid.count(), (stray & choosing).count(), stray.count()),
+                candidate,
+            ));
         }
     }
     near.sort_by_key(|(distance, _)| *distance);
@@ -54,7 +62,7 @@ pub fn explain(candidates: &[Candidate], bytes: &[u8], reader: &Reader) -> Decod
             form: Some(candidate.form),
             text,
             note: Some(note),
-            hole: None,
+            ..Decoded::default()
         };
         // The forms of an image differ only in sizes, and the assembler knows which is right.
         if !is_refused || !candidate.form.format.is_image() {
@@ -127,13 +135,17 @@ fn differences(candidate: &Candidate, found: Bits, usual: Bits, target: Target) 
     let notes = fields.map(|(name, place)| {
         let value = |bits: Bits| (bits & Bits::range(place.clone())).from(place.start as usize);
         let (found, usual) = (value(found), value(usual));
-        let is_unused = usual == 0 && (Bits::range(place.clone()) & !candidate.fixed).is_empty();
+        let is_unused = (Bits::range(place.clone()) & !candidate.fixed).is_empty();
         match name.as_str() {
             "vdst" if is_cmpx => {
                 format!("the destination field vdst is {found:#x}, not EXEC ({usual:#x})")
             }
+            _ if is_unused && place.len() == 1 && usual == 1 => format!(
+                "{name} (bit {}) is unused and clear, but the assembler sets it",
+                place.start
+            ),
             _ if is_unused && place.len() == 1 => format!("{name} is unused, but set"),
-            _ if is_unused => format!("{name} is unused, but holds {found:#x}"),
+            _ if is_unused && usual == 0 => format!("{name} is unused, but holds {found:#x}"),
             _ => format!("{name} is {found:#x}, where the text gives {usual:#x}"),
         }
     });

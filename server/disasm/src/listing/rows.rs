@@ -232,7 +232,19 @@ impl Rows<'_> {
         }
         let row = self.add(span, start);
         (row.before_target, row.names_symbol) = (before_target, names_symbol);
-        row.note_length = decoded.note.as_ref().map_or(0, |note| note.len() as u16);
+        row.note_length = decoded
+            .note
+            .as_deref()
+            .or(decoded.remark)
+            .map_or(0, |note| note.len() as u16);
+        // A file of zeros would otherwise keep one long note for each word.
+        if let [.., before, last] = &mut self.rows[..]
+            && last.note_length != 0
+            && self.text[before.start..start] == self.text[start..]
+        {
+            last.start = before.start;
+            self.text.truncate(start);
+        }
         decoded.size
     }
 

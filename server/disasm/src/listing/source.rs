@@ -9,7 +9,7 @@ use gcnls_isa::Target;
 use super::descriptor::{DESCRIPTOR_BYTES, Descriptors, ENTRY_OFFSET};
 use super::rows::{DATA_ROW_BYTES, Reader, Rows};
 use super::{Listing, metadata};
-use crate::digits::{Digits, little_endian, write_data};
+use crate::digits::{fill_hex, write_data};
 use crate::file::{Header, Section, SectionKind, Symbol, SymbolKind};
 
 const PIECE_BYTES: usize = 60 << 10;
@@ -225,19 +225,21 @@ impl<'a> Writer<'a> {
 
     /// As llvm-objdump has them.
     fn words(&mut self, section: &Section, span: Range<usize>, column: usize) {
-        (self.out).extend(std::iter::repeat_n(
-            ' ',
-            COMMENT_COLUMN.saturating_sub(column),
-        ));
-        let start = self.out.len();
-        self.out.push_str(" // ");
-        (self.out).padded_hex(section.address.wrapping_add(span.start as u64), 12);
-        self.out.push(':');
-        for word in section.bytes[span].chunks(4) {
-            self.out.push(' ');
-            self.out.padded_hex(little_endian(word), 8);
+        let mut comment = [b' '; 2 * COMMENT_COLUMN + 32];
+        let (start, rest) = comment.split_at_mut(COMMENT_COLUMN + 17);
+        let start = &mut start[COMMENT_COLUMN..];
+        start.copy_from_slice(b" // 000000000000:");
+        fill_hex(
+            &mut start[4..16],
+            section.address.wrapping_add(span.start as u64),
+        );
+        let words = section.bytes[span].as_chunks().0;
+        let mut end = COMMENT_COLUMN + 17;
+        for (place, word) in rest.as_chunks_mut::<9>().0.iter_mut().zip(words) {
+            fill_hex(&mut place[1..], u32::from_le_bytes(*word).into());
+            end += place.len();
         }
-        self.out[start..].make_ascii_uppercase();
+        self.out += str::from_utf8(&comment[column.min(COMMENT_COLUMN)..end]).unwrap_or_default();
     }
 
     fn note_use_of_vcc(&mut self, group: &[Symbol], rows: &Rows) {
