@@ -12,6 +12,7 @@ mod every_fix;
 mod fix;
 mod formatter;
 mod includes;
+mod incremental;
 mod inline_assist;
 mod inline_check;
 mod listings;

@@ -2,9 +2,8 @@
 
 use gcnls_asm::program::{self, OTHER_DIALECT, Options, Program};
 use gcnls_ide::format::{self, Edit, Style};
-use gcnls_inline::Memo;
 
-use crate::analysis::{Analysis, Subject, Surroundings};
+use crate::analysis::{Analysis, Memo, Subject, Surroundings};
 use crate::files;
 
 /// Whether the subject is assembly in LLVM's syntax, and not a host file, SP3 or CLRX.

@@ -13,6 +13,11 @@ mod lsp;
 mod text;
 mod workspace;
 
+/// A program is many small values and a few large lists. This allocator is quicker for the first,
+/// and takes the second in huge pages.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// For threads that analyse: what a main thread usually has, on every platform.
 const STACK_BYTES: usize = 8 << 20;
 

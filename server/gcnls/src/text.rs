@@ -35,18 +35,18 @@ pub struct Place {
 impl Text {
     pub fn new(content: impl Into<Arc<str>>) -> Text {
         let content = content.into();
-        let bytes = content.as_bytes();
-        let ends_line = |at: &usize| match bytes[*at] {
-            b'\n' => true,
-            b'\r' => bytes.get(at + 1) != Some(&b'\n'),
-            _ => false,
-        };
-        let later_starts = (0..bytes.len()).filter(ends_line).map(|at| at + 1);
-        let line_starts = std::iter::once(0).chain(later_starts).collect();
+        let line_starts = gcnls_syntax::line_starts(&content).collect();
         Text {
             content,
             line_starts,
         }
+    }
+
+    pub fn line_start(&self, line: usize) -> usize {
+        self.line_starts
+            .get(line)
+            .copied()
+            .unwrap_or(self.content.len())
     }
 
     pub fn as_str(&self) -> &str {
@@ -59,14 +59,8 @@ impl Text {
 
     /// The bytes of a line without its ending; empty, at the end of the text, past the last line.
     pub fn line_range(&self, line: usize) -> Range<usize> {
-        let start_of = |line| {
-            self.line_starts
-                .get(line)
-                .copied()
-                .unwrap_or(self.content.len())
-        };
-        let start = start_of(line);
-        let with_ending = &self.content[start..start_of(line.saturating_add(1))];
+        let start = self.line_start(line);
+        let with_ending = &self.content[start..self.line_start(line.saturating_add(1))];
         start..start + with_ending.trim_end_matches(['\r', '\n']).len()
     }
 

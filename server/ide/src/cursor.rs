@@ -12,7 +12,7 @@ pub fn code_before(inspection: &Inspection, source: &str, offset: usize) -> Opti
     let line = &inspection.line;
     let earlier = source.get(..line.start)?;
     // Only the lexer can tell whether this `/*` opened a comment, but there is seldom one.
-    if earlier.rfind("/*") > earlier.rfind("*/") {
+    if may_be_in_comment(earlier.as_bytes()) {
         let mut starts = parse_lines(source).map(|it| it.start);
         starts
             .find(|&start| start >= line.start)
@@ -44,6 +44,17 @@ pub fn code_before(inspection: &Inspection, source: &str, offset: usize) -> Opti
         rest = after;
     }
     Some(code + rest)
+}
+
+/// Whether the last `/*` comes after the last `*/`.
+fn may_be_in_comment(text: &[u8]) -> bool {
+    let mut stars = memchr::memrchr_iter(b'*', text);
+    let opens = stars.find_map(|at| match (text[..at].last(), text.get(at + 1)) {
+        (Some(b'/'), _) => Some(true),
+        (_, Some(b'/')) => Some(false),
+        _ => None,
+    });
+    opens == Some(true)
 }
 
 /// The name that the cursor touches, unless that is in a comment or a string.

@@ -18,8 +18,8 @@ mod stand_in;
 pub mod views;
 pub mod writing;
 
-pub use completion::{Completions, Item, ItemKind, TRIGGER_CHARACTERS, complete};
-pub use hover::{Hover, hover};
+pub use completion::{Completions, Item, ItemKind, TRIGGER_CHARACTERS, complete, complete_on};
+pub use hover::{Hover, hover, hover_in_program};
 
 #[cfg(test)]
 mod fixture {

@@ -25,7 +25,7 @@ pub use instruction::{
     Half, Instruction, Name, Operand, OperandKind, Register, RegisterIndex, RegisterPrefix,
 };
 pub use lexer::{MAX_NESTING, MAX_OPERATORS, MAX_TOKENS, PlainLine};
-pub use lines::{Scanner, parse_instruction, parse_line, parse_lines, scan_lines};
+pub use lines::{Scanner, line_starts, parse_instruction, parse_line, parse_lines, scan_lines};
 pub use scanned::Scanned;
 pub use span::Span;
 pub use statement::{

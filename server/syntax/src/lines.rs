@@ -16,6 +16,14 @@ pub fn parse_lines(source: &str) -> impl Iterator<Item = Line<'_>> {
     std::iter::from_fn(move || Some(scanner.scan()?.parse()))
 }
 
+/// Where each line starts. Lines end at LF, CRLF or CR.
+pub fn line_starts(text: &str) -> impl Iterator<Item = usize> {
+    let bytes = text.as_bytes();
+    let ends = memchr::memchr2_iter(b'\n', b'\r', bytes);
+    let ends = ends.filter(|&at| bytes[at] == b'\n' || bytes.get(at + 1) != Some(&b'\n'));
+    std::iter::once(0).chain(ends.map(|at| at + 1))
+}
+
 /// Parses the first line of `text`.
 pub fn parse_line(text: &str) -> Line<'_> {
     parse_lines(text).next().unwrap_or_default()

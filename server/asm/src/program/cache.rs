@@ -6,9 +6,10 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use foldhash::HashMap;
+use foldhash::fast::RandomState;
 use gcnls_isa::{Form, Target};
 use gcnls_syntax::{Expr, ExprKind, Operand, OperandKind, Register, RegisterIndex, Span};
+use indexmap::IndexMap;
 use smallvec::SmallVec;
 
 use super::metadata::CheckedBlock;
@@ -24,16 +25,19 @@ pub struct Cache {
     by_target: Vec<(Target, Lines)>,
     pub(super) metadata: Option<CheckedBlock>,
     round: u32,
+    #[cfg(test)]
+    pub(super) is_off: bool,
     /// Once this is set, the assembly stops soon, and its program means nothing.
     pub cancelled: Arc<AtomicBool>,
 }
 
 #[derive(Default)]
 struct Lines {
-    /// By the text up to the comment.
-    shapes: HashMap<Box<str>, Shape>,
+    /// By the text up to the comment. In the order of the text, which keeps a reading in the
+    /// processor's cache.
+    shapes: IndexMap<Box<str>, Shape, RandomState>,
     /// For a text that has been seen with several sets of values.
-    variants: HashMap<(u32, Values), Variant>,
+    variants: IndexMap<(u32, Values), Variant, RandomState>,
     next_id: u32,
 }
 
@@ -100,6 +104,10 @@ impl Cache {
         target: Target,
         scope: &Scope,
     ) -> Option<(Encoded, usize)> {
+        #[cfg(test)]
+        if self.is_off {
+            return None;
+        }
         let round = self.round;
         let lines = self.lines(target);
         let shape = lines.shapes.get_mut(code)?;

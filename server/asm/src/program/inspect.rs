@@ -5,11 +5,11 @@ use std::ops::Range;
 use gcnls_isa::Target;
 use gcnls_syntax::{Line, Span, Statement, parse_line};
 
+use super::Program;
 use super::expand::MacroInfo;
 use super::matching::Matcher;
 use super::origin::Origin;
 use super::symbols::Scope;
-use super::{Program, SourceFile};
 use crate::Outcome;
 
 /// A line that has been substituted is searched byte by byte, so only this far.
@@ -58,7 +58,8 @@ pub struct Inspection<'a> {
     /// The instruction's final bytes.
     pub bytes: Option<&'a [u8]>,
     program: &'a Program,
-    file: &'a SourceFile,
+    /// The program's offset of `source`, for a line that has no visit.
+    start: usize,
     visit: Option<usize>,
     /// The first evaluation from this line on.
     next: usize,
@@ -87,13 +88,14 @@ impl Program {
         let (source, offset) = (&*file.text, offset - file.start);
         let start = source.get(..offset)?.rfind(['\n', '\r']);
         let line = line_at(source, start.map_or(0, |at| at + 1))?;
-        let visit = self.visits.get(next);
-        let moment = visit.map_or(usize::MAX, |it| it.moment as usize);
-        let count = visit.map_or(self.instructions.len(), |it| it.instructions as usize);
+        let count = self
+            .visits
+            .get(next)
+            .map_or(self.instructions.len(), |it| it.instructions as usize);
         Some(Inspection {
             source,
             offset,
-            symbols: self.symbols.scope(moment, None),
+            symbols: self.scope_at(next),
             target: self.matcher_after(count)?.target,
             assumed: self.choice.targets.is_empty(),
             evaluated: line.statement.is_none() && line.labels.is_empty(),
@@ -103,10 +105,71 @@ impl Program {
             bytes: None,
             line,
             program: self,
-            file,
+            start: file.start,
             visit: None,
             next,
         })
+    }
+
+    /// A line that is not part of the program, as it would be read before the visit `next`.
+    pub(super) fn inspect_new_line<'a>(
+        &'a self,
+        next: usize,
+        (source, start): (&'a str, usize),
+        line_start: usize,
+        offset: usize,
+    ) -> Option<Inspection<'a>> {
+        let (line, symbols) = (line_at(source, line_start)?, self.scope_at(next));
+        let count = self
+            .visits
+            .get(next)
+            .map_or(self.instructions.len(), |it| it.instructions as usize);
+        let mut matcher = self.matcher_after(count)?;
+        let outcome = match &line.statement {
+            Some(Statement::Instruction(instruction)) => {
+                Some(matcher.assemble(line.text, instruction, &symbols))
+            }
+            _ => None,
+        };
+        Some(Inspection {
+            source,
+            offset,
+            line,
+            symbols,
+            target: matcher.target,
+            assumed: self.choice.targets.is_empty(),
+            evaluated: true,
+            is_expanded: false,
+            is_call: false,
+            outcome,
+            bytes: None,
+            program: self,
+            start,
+            visit: None,
+            next,
+        })
+    }
+
+    /// The symbols at a visit, or else at the end.
+    pub(super) fn scope_at(&self, visit: usize) -> Scope<'_> {
+        let moment = self
+            .visits
+            .get(visit)
+            .map_or(usize::MAX, |it| it.moment as usize);
+        self.symbols.scope(moment, None)
+    }
+
+    /// The last line up to `offset` that is evaluated, and its visit, unless it has several.
+    pub(super) fn only_visit_up_to(&self, offset: usize) -> Option<(usize, usize)> {
+        let index = self.visits_by_place();
+        let after = index.partition_point(|&(start, _)| start as usize <= offset);
+        let &(start, visit) = index.get(after.checked_sub(1)?)?;
+        (self.visits_of(start as usize).len() == 1).then_some((start as usize, visit as usize))
+    }
+
+    /// Does ahead of time what the first inspection would.
+    pub fn prepare_inspection(&self) {
+        self.visits_by_place();
     }
 
     fn inspect_visit(&self, index: usize) -> Option<Inspection<'_>> {
@@ -139,7 +202,7 @@ impl Program {
             outcome,
             bytes: placed.map(|placed| placed.bytes()),
             program: self,
-            file: self.file_at(self.frames.written(start).start),
+            start: 0,
             visit: Some(index),
             next: index,
         })
@@ -213,7 +276,7 @@ impl Program {
     }
 
     /// The first visit after a line and all that it leads to.
-    fn end_of(&self, index: usize) -> usize {
+    pub(super) fn end_of(&self, index: usize) -> usize {
         let Some([own, later @ ..]) = self.visits.get(index..) else {
             return index;
         };
@@ -233,7 +296,7 @@ impl<'a> Inspection<'a> {
     /// Where a range of `source` is written, as offsets in the program.
     pub fn written(&self, range: Range<usize>) -> Range<usize> {
         let Some(visit) = self.visit.and_then(|it| self.program.visits.get(it)) else {
-            return self.file.start + range.start..self.file.start + range.end;
+            return self.start + range.start..self.start + range.end;
         };
         let within = |offset: usize| offset.saturating_sub(self.line.start) as u32;
         let span = Span::new(within(range.start), within(range.end));
@@ -306,10 +369,8 @@ impl<'a> Inspection<'a> {
 
     /// The symbols once this line has been evaluated.
     pub fn symbols_after(&self) -> Scope<'a> {
-        let next = self.visit.map_or(self.next, |it| it + 1);
-        let next = self.program.visits.get(next);
-        let moment = next.map_or(usize::MAX, |it| it.moment as usize);
-        self.program.symbols.scope(moment, None)
+        self.program
+            .scope_at(self.visit.map_or(self.next, |it| it + 1))
     }
 
     /// The macros that have been defined up to this line, the latest first.

@@ -201,6 +201,10 @@ impl Pass<'_> {
         }
         let (text, _) = self.frames.add_file(&main);
         let text = preprocessed.map_or(text, |it| self.adopt(it));
+        // Growing by steps would copy them, and touch twice the memory. What is not used costs nothing.
+        let lines = text.span.range().len() / 16;
+        self.instructions.reserve(lines);
+        self.visits.reserve(lines);
         self.read_program(text);
         self.pass_gaps(usize::MAX);
         self.close_call_frame();

@@ -3,9 +3,8 @@
 use std::path::Path;
 
 use gcnls_asm::program::TargetSource;
-use gcnls_inline::Memo;
 
-use super::{Analysis, Role, Subject, Surroundings};
+use super::{Analysis, Memo, Role, Subject, Surroundings};
 use crate::files;
 use crate::includes::{Reach, is_include_file};
 
@@ -32,12 +31,12 @@ impl Analysis {
                 is_fragment: true,
                 for_included: None,
             };
-            return through_includer(subject, path, Reach::Wide, around)
+            return through_includer(subject, path, Reach::Wide, around, memo)
                 .unwrap_or_else(|| Analysis::build(subject, role, around, memo));
         }
         let alone = Analysis::of_main(subject, around, memo);
         let through = lacks_context(&alone)
-            .then(|| through_includer(subject, path, Reach::Near, around))
+            .then(|| through_includer(subject, path, Reach::Near, around, memo))
             .flatten();
         through.unwrap_or(alone)
     }
@@ -58,6 +57,7 @@ fn through_includer(
     path: &Path,
     reach: Reach,
     around: Surroundings,
+    memo: &mut Memo,
 ) -> Option<Analysis> {
     let Surroundings {
         workspace, reads, ..
@@ -75,7 +75,7 @@ fn through_includer(
             is_fragment: is_include_file(candidate),
             for_included: Some(subject),
         };
-        let mut analysis = Analysis::build(&includer, role, around, &mut Memo::default());
+        let mut analysis = Analysis::build(&includer, role, around, memo);
         let mut sources = analysis.sources.all().iter();
         analysis.subject = sources.position(|it| it.real.as_ref() == Some(&real))?;
         Some(analysis)

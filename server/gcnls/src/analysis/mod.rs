@@ -7,12 +7,13 @@ mod sources;
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use gcnls_asm::program::{self, Diagnostic, Options, Program, TargetSettings, TargetSource};
-use gcnls_inline::{AsmStatement, Memo};
+use gcnls_inline::AsmStatement;
 
 pub use allow::INVALID_ALLOW;
+use severities::Severities;
 pub use sources::{SourceText, Sources};
 
 use crate::config::{Configuration, Inputs, Mistake, Source};
@@ -31,6 +32,15 @@ pub struct Context {
     pub settings_mistake: Option<Mistake>,
     /// Whether each instruction is to be listed, with its bytes or its error.
     pub is_listing: bool,
+    /// Whether waits, hazards and resources are left for `Analysis::late_diagnostics`.
+    pub defers_analyses: bool,
+}
+
+/// What one analysis of a text hands on to the next, to make it quicker.
+#[derive(Default)]
+pub struct Memo {
+    pub lines: program::Cache,
+    statements: gcnls_inline::Memo,
 }
 
 /// All that an analysis takes from outside its text.
@@ -67,6 +77,8 @@ pub struct Analysis {
     pub is_preprocessed: bool,
     /// Every file that was included, as text or as bytes.
     pub included: Vec<PathBuf>,
+    pub severities: Severities,
+    late: OnceLock<Vec<Diagnostic>>,
 }
 
 pub struct Inline {
@@ -114,23 +126,27 @@ impl Analysis {
             // A project file that cannot be read may have been meant to define what is missing.
             is_fragment: role.is_fragment || config.is_broken(),
             explains_every_line: context.is_listing,
-            analysis: Some(gcnls_analysis::check),
+            analysis: (!context.defers_analyses).then_some(gcnls_analysis::check),
         };
 
         let finder = Finder::new(main, role.for_included, &config, around);
-        let source = if main.host.is_some() { "" } else { text };
-        let mut program = program::assemble_file(source, &options, &finder);
+        let source = if main.host.is_some() {
+            Arc::default()
+        } else {
+            text.clone()
+        };
+        let mut program = program::reassemble(source.clone(), &options, &finder, &mut memo.lines);
         let is_open = matches!(
             program.choice.source,
             TargetSource::Fallback | TargetSource::None
         );
         if is_open && config.add_included(program.files.get(1..).unwrap_or_default()) {
             options.fallback = config.fallback.settings.clone();
-            program = program::assemble_file(source, &options, &finder);
+            program = program::reassemble(source, &options, &finder, &mut memo.lines);
         }
         let inline = statements.map(|statements| {
             program.choice = gcnls_inline::choose_targets(text, &options);
-            let report = memo.check(text, &statements, &program.choice);
+            let report = memo.statements.check(text, &statements, &program.choice);
             program.diagnostics = report.diagnostics;
             Inline {
                 statements,
@@ -147,20 +163,41 @@ impl Analysis {
         let mistake = (config.mistake(source))
             .or_else(|| context.settings_mistake.clone())
             .filter(|_| inline.as_ref().is_none_or(|it| it.has_ours));
-        let mut analysis = Analysis {
-            sources: sources(main, &program, &finder),
+        let (sources, fails_to_build) = (sources(main, &program, &finder), program.has_errors());
+        // Last, so that it covers every kind of finding.
+        let severities =
+            Severities::read(&sources, inline.as_ref(), &config, &mut program.diagnostics);
+        severities.apply(&sources, &mut program.diagnostics);
+        let is_other_dialect = program
+            .diagnostics
+            .iter()
+            .any(|it| *it.rule == program::OTHER_DIALECT);
+        Analysis {
+            sources,
             subject: 0,
-            fails_to_build: program.has_errors(),
+            fails_to_build,
             program,
             inline,
             source,
             mistake,
             is_preprocessed,
             included: finder.included(),
-        };
-        // Last, so that it covers every kind of finding.
-        severities::apply(&mut analysis, &config);
-        analysis
+            severities,
+            late: match context.defers_analyses && !is_other_dialect {
+                true => OnceLock::new(),
+                false => Vec::new().into(),
+            },
+        }
+    }
+
+    /// The findings of the analyses, if they were deferred. The first call runs them.
+    pub fn late_diagnostics(&self) -> &[Diagnostic] {
+        self.late.get_or_init(|| {
+            let mut found = self.program.analyse(gcnls_analysis::check);
+            found.sort_by_key(|it| it.range.start);
+            self.severities.apply(&self.sources, &mut found);
+            found
+        })
     }
 
     pub fn subject(&self) -> &SourceText {

@@ -1,32 +1,50 @@
 //! The last step of an analysis: what the user has silenced, lowered or raised.
 
-use super::Analysis;
-use super::allow::Allowed;
-use crate::config::Configuration;
+use gcnls_asm::program::Diagnostic;
 
-pub fn apply(analysis: &mut Analysis, config: &Configuration) {
-    let Analysis {
-        sources,
-        program,
-        inline,
-        ..
-    } = analysis;
-    let (allowed, mistakes) = Allowed::read(sources, inline.as_ref());
-    let diagnostics = &mut program.diagnostics;
-    for mistake in mistakes {
-        let at = (diagnostics.iter()).position(|it| it.range.start > mistake.range.start);
-        diagnostics.insert(at.unwrap_or(diagnostics.len()), mistake);
+use super::allow::Allowed;
+use super::{Inline, Sources};
+use crate::config::{Configuration, Levels};
+
+pub struct Severities {
+    allowed: Allowed,
+    /// For each source.
+    levels: Vec<Levels>,
+}
+
+impl Severities {
+    /// Puts the mistakes in `allow` comments among `diagnostics`.
+    pub fn read(
+        sources: &Sources,
+        inline: Option<&Inline>,
+        config: &Configuration,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Severities {
+        let (allowed, mistakes) = Allowed::read(sources, inline);
+        for mistake in mistakes {
+            let at = (diagnostics.iter()).position(|it| it.range.start > mistake.range.start);
+            diagnostics.insert(at.unwrap_or(diagnostics.len()), mistake);
+        }
+        let levels = sources.all().iter().map(|it| config.levels(&it.path));
+        Severities {
+            allowed,
+            levels: levels.collect(),
+        }
     }
-    let levels: Vec<_> = (sources.all().iter())
-        .map(|source| config.levels(&source.path))
-        .collect();
-    diagnostics.retain_mut(|diagnostic| {
-        let levels = &levels[sources.index_at(diagnostic.range.start)];
-        match levels.get(diagnostic.rule.code) {
+
+    pub fn apply(&self, sources: &Sources, diagnostics: &mut Vec<Diagnostic>) {
+        diagnostics.retain_mut(|it| {
+            self.configure(sources.index_at(it.range.start), it) && !self.allowed.silences(it)
+        });
+    }
+
+    /// Gives a finding in a source its configured severity. False if it is turned off.
+    pub fn configure(&self, source: usize, diagnostic: &mut Diagnostic) -> bool {
+        match self.levels[source].get(diagnostic.rule.code) {
             Some(None) => return false,
             Some(Some(severity)) => diagnostic.severity = *severity,
             None => {}
         }
-        !allowed.silences(diagnostic)
-    });
+        true
+    }
 }

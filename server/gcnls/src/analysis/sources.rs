@@ -17,6 +17,16 @@ pub struct SourceText {
 }
 
 impl SourceText {
+    pub fn unnamed(text: String) -> SourceText {
+        SourceText {
+            path: PathBuf::new(),
+            real: None,
+            start: 0,
+            text: Text::new(text),
+            lossy: false,
+        }
+    }
+
     /// A range that starts in this text, counted from its start.
     pub fn local(&self, range: &Range<usize>) -> Range<usize> {
         let local = |offset: usize| {

@@ -4,13 +4,13 @@ use std::fmt::Write;
 use std::path::Path;
 
 use gcnls_asm::program::{Diagnostic, PlacedInstruction};
-use gcnls_ide::views::listing_row;
+use gcnls_ide::views::write_offset_and_words;
 use gcnls_syntax::parse_line;
 use same_file::Handle;
 use serde::Serialize;
 
 use super::args::{Format, Options};
-use super::terminal::{Output, complain, visible};
+use super::terminal::{Output, complain, push_visible};
 use super::{Outcome, Status, input, json, render, show_mistake};
 use crate::analysis::Analysis;
 use crate::files;
@@ -24,6 +24,7 @@ const COLUMN_BYTES: usize = 12;
 pub fn run(path: &Path, out: Option<&Path>, options: &Options, output: &mut Output) -> Outcome {
     let mut context = options.context()?;
     context.is_listing = true;
+    context.defers_analyses = true;
     if let Some(out) = out {
         refuse_bad_output(path, out)?;
     }
@@ -54,6 +55,8 @@ pub fn run(path: &Path, out: Option<&Path>, options: &Options, output: &mut Outp
         written.map_err(|error| format!("cannot write {}: {error}", out.display()))?;
     }
     list(&analysis, options.format, output);
+    // The process is about to end, and freeing takes a tenth as long as assembling.
+    std::mem::forget(analysis);
     let Some((out, obstacle)) = out.zip(obstacle) else {
         return Ok(status);
     };
@@ -148,18 +151,20 @@ fn list(analysis: &Analysis, format: Format, output: &mut Output) {
     let mut diagnostics: Vec<_> = analysis.program.diagnostics.iter().collect();
     diagnostics.sort_by_cached_key(|it| place(it));
     let mut diagnostics = diagnostics.into_iter().peekable();
+    let mut row = Vec::new();
     for instruction in &analysis.program.instructions {
         while let Some(earlier) = diagnostics.next_if(|it| place(it) < instruction.range.start) {
             output.line(render(format, &analysis.sources, earlier));
         }
-        output.line(match format {
-            Format::Human => listing_row(
-                instruction,
-                COLUMN_BYTES,
-                &visible(analysis.program.text_of(instruction)),
-            ),
-            Format::Json => record(instruction, &main.text),
-        });
+        if format == Format::Json {
+            output.line(record(instruction, &main.text));
+            continue;
+        }
+        row.clear();
+        write_offset_and_words(&mut row, instruction, COLUMN_BYTES);
+        push_visible(&mut row, analysis.program.text_of(instruction));
+        row.push(b'\n');
+        output.bytes(&row);
     }
     diagnostics.for_each(|diagnostic| output.line(render(format, &analysis.sources, diagnostic)));
 }

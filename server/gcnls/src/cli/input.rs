@@ -5,9 +5,7 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-use gcnls_inline::Memo;
-
-use crate::analysis::{Analysis, Context, SourceText, Subject, Surroundings};
+use crate::analysis::{Analysis, Context, Memo, SourceText, Subject, Surroundings};
 use crate::config::Mistake;
 use crate::files::{self, Decoded};
 use crate::host::Host;

@@ -24,6 +24,16 @@ pub fn visible(text: &str) -> String {
     text.chars().map(visible_char).collect()
 }
 
+/// The same, added to `out`.
+pub fn push_visible(out: &mut Vec<u8>, text: &str) {
+    // Without an early end, this is done many bytes at a time.
+    let is_plain = |all: bool, byte: u8| all & ((b' '..=b'~').contains(&byte) | (byte == b'\t'));
+    match text.bytes().fold(true, is_plain) {
+        true => out.extend_from_slice(text.as_bytes()),
+        false => out.extend_from_slice(visible(text).as_bytes()),
+    }
+}
+
 /// JSON escapes the ASCII controls itself; this escapes the rest, to the same value.
 pub fn visible_json(json: &str) -> String {
     let mut escaped = String::with_capacity(json.len());
@@ -56,7 +66,7 @@ pub struct Output {
 impl Output {
     pub fn new() -> Output {
         // Colour is chosen when rendering; this only adapts it to an old Windows console.
-        let stream = BufWriter::new(AutoStream::always(io::stdout().lock()));
+        let stream = BufWriter::with_capacity(1 << 16, AutoStream::always(io::stdout().lock()));
         Output {
             stream,
             state: Ok(()),
@@ -71,8 +81,12 @@ impl Output {
 
     /// The content of a file, exactly.
     pub fn text(&mut self, text: &str) {
+        self.bytes(text.as_bytes());
+    }
+
+    pub fn bytes(&mut self, bytes: &[u8]) {
         if self.state.is_ok() {
-            self.state = self.stream.write_all(text.as_bytes());
+            self.state = self.stream.write_all(bytes);
         }
     }
 

@@ -22,7 +22,7 @@ pub use inputs::{Define, Folder, Inputs};
 pub use mistake::{INVALID_CONFIG, Mistake};
 pub use project::FILE_NAME as PROJECT_FILE_NAME;
 use project::Project;
-use section::Levels;
+pub use section::Levels;
 
 use crate::files::{self, real_path};
 use crate::workspace::Workspace;

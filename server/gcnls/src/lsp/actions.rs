@@ -26,7 +26,12 @@ pub fn fixes(
     let mut offered = Vec::new();
     let mut actions = Vec::new();
     let analysis = &snapshot.analysis;
-    let fixable = (analysis.program.diagnostics.iter()).filter(|it| it.fix.is_some());
+    let all = analysis
+        .program
+        .diagnostics
+        .iter()
+        .chain(analysis.late_diagnostics());
+    let fixable = all.filter(|it| it.fix.is_some());
     for diagnostic in fixable.filter_map(|it| analysis.seen(it)) {
         let bytes = &diagnostic.range;
         if bytes.start > end || start > bytes.end {

@@ -1,13 +1,14 @@
 //! Hover, definition and completion, in the protocol's terms.
 
 use gcnls_ide::inline::HostFile;
-use gcnls_ide::{Item, ItemKind};
+use gcnls_ide::{Completions, Item, ItemKind};
 use tower_lsp_server::ls_types::{
     CompletionItem, CompletionItemKind, CompletionItemLabelDetails, CompletionList, Documentation,
     Hover, HoverContents, InsertTextFormat, InsertTextMode, Location, MarkupContent, MarkupKind,
     Position, Range, TextDocumentClientCapabilities, TextEdit,
 };
 
+use super::live::{Patch, Place};
 use super::snapshot::Snapshot;
 
 /// What the client can make of a completion item.
@@ -46,6 +47,12 @@ pub fn definition(snapshot: &Snapshot, position: Position) -> Option<Location> {
     ))
 }
 
+/// Requests about a line give ranges on that line.
+fn on_line(mut range: Range, line: u32) -> Range {
+    (range.start.line, range.end.line) = (line, line);
+    range
+}
+
 pub fn hover(snapshot: &Snapshot, position: Position) -> Option<Hover> {
     let program = &snapshot.analysis.program;
     let offset = snapshot.offset(position);
@@ -53,13 +60,36 @@ pub fn hover(snapshot: &Snapshot, position: Position) -> Option<Hover> {
         Some(file) => file.hover(offset)?,
         None => gcnls_ide::hover(program, offset)?,
     };
-    Some(Hover {
+    Some(markdown_hover(snapshot.range(hover.range.clone()), hover))
+}
+
+/// `None` if it needs the text assembled, for the number of a line or the distance of a branch.
+pub fn early_hover(patch: &Patch, position: Position) -> Option<Option<Hover>> {
+    patch.at(position, |place| match place {
+        _ if !patch.keeps_line_numbers() => None,
+        Place::Kept(snapshot, position) => Some(hover(snapshot, position)),
+        Place::Retyped(inspection, range) => {
+            let assembled = inspection
+                .outcome
+                .as_ref()
+                .and_then(|it| it.assembled.as_ref());
+            let found = || {
+                gcnls_ide::hover_in_program(inspection)
+                    .map(|it| markdown_hover(range(it.range.clone()), it))
+            };
+            assembled.is_none_or(|it| it.fixup.is_none()).then(found)
+        }
+    })
+}
+
+fn markdown_hover(range: Range, hover: gcnls_ide::Hover) -> Hover {
+    Hover {
         contents: HoverContents::Markup(MarkupContent {
             kind: MarkupKind::Markdown,
             value: hover.markdown,
         }),
-        range: Some(snapshot.range(hover.range)),
-    })
+        range: Some(range),
+    }
 }
 
 pub fn complete(
@@ -67,20 +97,49 @@ pub fn complete(
     position: Position,
     support: ItemSupport,
 ) -> Option<CompletionList> {
-    let program = &snapshot.analysis.program;
+    let found = completions(snapshot, position)?;
+    Some(list(snapshot.range(found.range.clone()), found, support))
+}
+
+/// `None` if it needs the text assembled.
+pub fn early_completion(
+    patch: &Patch,
+    position: Position,
+    support: ItemSupport,
+) -> Option<Option<CompletionList>> {
+    patch.at(position, |place| {
+        Some(match place {
+            Place::Kept(snapshot, old) => completions(snapshot, old).map(|it| {
+                list(
+                    on_line(snapshot.range(it.range.clone()), position.line),
+                    it,
+                    support,
+                )
+            }),
+            Place::Retyped(inspection, range) => {
+                gcnls_ide::complete_on(inspection, inspection.source, inspection.offset)
+                    .map(|it| list(range(it.range.clone()), it, support))
+            }
+        })
+    })
+}
+
+fn completions(snapshot: &Snapshot, position: Position) -> Option<Completions> {
     let offset = snapshot.offset(position);
-    let found = match host_file(snapshot) {
-        Some(file) => file.complete(offset)?,
-        None => gcnls_ide::complete(program, offset)?,
-    };
-    let range = snapshot.range(found.range);
+    match host_file(snapshot) {
+        Some(file) => file.complete(offset),
+        None => gcnls_ide::complete(&snapshot.analysis.program, offset),
+    }
+}
+
+fn list(range: Range, found: Completions, support: ItemSupport) -> CompletionList {
     let items = found.items.into_iter().enumerate();
-    Some(CompletionList {
+    CompletionList {
         is_incomplete: found.is_partial,
         items: items
             .map(|(rank, it)| item(it, rank, range, support))
             .collect(),
-    })
+    }
 }
 
 fn item(item: Item, rank: usize, range: Range, support: ItemSupport) -> CompletionItem {

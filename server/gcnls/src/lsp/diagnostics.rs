@@ -17,40 +17,76 @@ use crate::files;
 /// For each document, notices included. VS Code shows no more than this.
 const MAX_PUBLISHED: usize = 500;
 
-pub fn of_snapshot(snapshot: &Snapshot, pages: &Pages) -> Vec<Diagnostic> {
+/// The assembler's findings, and notices.
+pub fn early(snapshot: &Snapshot, pages: &Pages) -> Vec<Diagnostic> {
     let analysis = &snapshot.analysis;
     let subject = analysis.subject();
     let first_line = snapshot.range(subject.start..subject.start + subject.text.line(0).len());
-    let mut published = Vec::from_iter(
-        analysis
-            .mistake
-            .as_ref()
-            .map(|it| of_mistake(it, first_line)),
-    );
+    let mistake = analysis
+        .mistake
+        .as_ref()
+        .map(|it| of_mistake(it, first_line));
+    mistake
+        .into_iter()
+        .chain(of_findings(snapshot, &analysis.program.diagnostics, pages))
+        .collect()
+}
 
-    let all = analysis.program.diagnostics.iter();
-    let mut shown: Vec<_> = all.filter_map(|it| analysis.seen(it)).collect();
-    if published.len() + shown.len() > MAX_PUBLISHED {
-        // Warnings must not crowd out an error.
-        shown.sort_by_key(|it| Reverse(it.severity));
-        let hidden = shown.split_off(MAX_PUBLISHED - published.len() - 1);
-        shown.sort_by_key(|it| it.range.start);
-        let first_hidden = hidden
-            .first()
-            .map(|it| it.range.clone())
-            .unwrap_or_default();
-        let message = format!(
-            "{} more diagnostics are not shown; `gcnls check` lists them all",
-            hidden.len()
-        );
-        published.push(notice(
-            snapshot.range(first_hidden),
-            DiagnosticSeverity::INFORMATION,
-            message,
-        ));
+/// The findings of the analyses, which it runs if they are yet to be run.
+pub fn late(snapshot: &Snapshot, pages: &Pages) -> Vec<Diagnostic> {
+    of_findings(snapshot, snapshot.analysis.late_diagnostics(), pages)
+}
+
+fn of_findings(
+    snapshot: &Snapshot,
+    findings: &[program::Diagnostic],
+    pages: &Pages,
+) -> Vec<Diagnostic> {
+    let mut shown: Vec<_> = findings
+        .iter()
+        .filter_map(|it| snapshot.analysis.seen(it))
+        .collect();
+    shown.sort_by_key(|it| Reverse(it.severity));
+    let hidden = shown.split_off(MAX_PUBLISHED.min(shown.len()));
+    let first_hidden = hidden.first().map(|it| snapshot.range(it.range.clone()));
+    let shown = shown.iter().map(|it| of_finding(snapshot, it, pages));
+    shown
+        .chain(first_hidden.map(|range| not_shown(range, hidden.len())))
+        .collect()
+}
+
+/// It keeps its count as data, so that two can be added.
+fn not_shown(range: Range, count: usize) -> Diagnostic {
+    let message = format!("{count} more diagnostics are not shown; `gcnls check` lists them all");
+    Diagnostic {
+        data: Some(count.into()),
+        ..notice(range, DiagnosticSeverity::INFORMATION, message)
     }
-    published.extend(shown.iter().map(|it| of_finding(snapshot, it, pages)));
-    published
+}
+
+/// What is published: notices, then findings in the order of the text.
+pub fn joined(mut all: Vec<Diagnostic>, late: &[Diagnostic]) -> Vec<Diagnostic> {
+    all.extend_from_slice(late);
+    let mut counts: Vec<_> = all.extract_if(.., |it| it.data.is_some()).collect();
+    let mut hidden = counts
+        .iter()
+        .filter_map(|it| it.data.as_ref()?.as_u64())
+        .sum::<u64>() as usize;
+    if hidden > 0 || all.len() > MAX_PUBLISHED {
+        // Warnings must not crowd out an error.
+        all.sort_by_key(|it| (it.code.is_some(), it.severity, it.range.start));
+        let cut = all.split_off(all.len().min(MAX_PUBLISHED - 1));
+        hidden += cut.len();
+        let first = cut.into_iter().next().or(counts.pop()).unwrap_or_default();
+        all.push(not_shown(first.range, hidden));
+    }
+    all.sort_by_key(|it| (it.code.is_some(), it.range.start));
+    all
+}
+
+/// False for a notice about the whole file, which only needs some line to stand on.
+pub fn is_about_its_line(diagnostic: &Diagnostic) -> bool {
+    matches!(&diagnostic.code, Some(NumberOrString::String(code)) if code != program::NO_TARGET.code)
 }
 
 pub fn of_skipped(reason: Skipped) -> Vec<Diagnostic> {
@@ -71,15 +107,25 @@ pub fn of_skipped(reason: Skipped) -> Vec<Diagnostic> {
 
 /// `finding` is as the document sees it.
 pub fn of_finding(snapshot: &Snapshot, finding: &program::Diagnostic, pages: &Pages) -> Diagnostic {
+    let range = snapshot.range(finding.range.clone());
+    located(finding, range, |bytes| snapshot.location(bytes), pages)
+}
+
+pub fn located(
+    finding: &program::Diagnostic,
+    range: Range,
+    locate: impl Fn(&std::ops::Range<usize>) -> Option<Location>,
+    pages: &Pages,
+) -> Diagnostic {
     let related = finding.related.iter().filter_map(|(range, note)| {
         Some(DiagnosticRelatedInformation {
-            location: snapshot.location(range)?,
+            location: locate(range)?,
             message: note.clone(),
         })
     });
     Diagnostic {
         related_information: (!finding.related.is_empty()).then(|| related.collect()),
-        ..placed(finding, snapshot.range(finding.range.clone()), pages)
+        ..placed(finding, range, pages)
     }
 }
 

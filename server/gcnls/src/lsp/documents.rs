@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 use tower_lsp_server::Client;
 use tower_lsp_server::ls_types::{TextDocumentContentChangeEvent, TextDocumentItem, Uri};
 
-use super::document::Document;
+use super::live::{Document, Patch};
 use super::navigation::WorkspaceSymbols;
 use super::pages::Pages;
 use super::project_files::{self, ProjectFiles};
@@ -185,6 +185,10 @@ impl Shared {
     /// An open document's present text.
     pub fn buffer(&self, uri: &Uri) -> Option<Arc<Buffer>> {
         lock(&self.documents).get(uri).map(Document::buffer)
+    }
+
+    pub fn patch(&self, uri: &Uri) -> Option<Patch> {
+        lock(&self.documents).get(uri)?.patch()
     }
 
     pub fn snapshot(

@@ -6,13 +6,13 @@ use std::sync::OnceLock;
 
 use gcnls_asm::program::{Program, SourceFile};
 use gcnls_ide::navigation::Index;
-use gcnls_inline::Memo;
-use tower_lsp_server::ls_types::{CodeLens, Location, Position, Range, Uri};
+use tower_lsp_server::ls_types::{CodeLens, Diagnostic, Location, Position, Range, Uri};
 
-use super::document::Input;
+use super::diagnostics;
 use super::documents::Shared;
+use super::live::Input;
 use super::resources::LiveLines;
-use crate::analysis::{Analysis, SourceText, Subject, Surroundings};
+use crate::analysis::{Analysis, Memo, SourceText, Subject, Surroundings};
 use crate::dialect::{self, Dialect};
 use crate::text::{Place, Unit};
 
@@ -20,6 +20,8 @@ pub struct Snapshot {
     pub uri: Uri,
     pub version: i32,
     pub analysis: Analysis,
+    /// The findings of the assembler, and notices.
+    pub early: Vec<Diagnostic>,
     /// Kept, as a client asks for hints again at each scroll.
     pub live_lines: OnceLock<LiveLines>,
     pub lenses: OnceLock<Vec<CodeLens>>,
@@ -71,7 +73,8 @@ impl Snapshot {
             }
             shared.address(source.real.as_ref()?, &subject.path)
         };
-        Ok(Snapshot {
+        let mut snapshot = Snapshot {
+            early: Vec::new(),
             uris: analysis.sources.all().iter().map(uri_of).collect(),
             uri,
             version: input.version,
@@ -79,7 +82,9 @@ impl Snapshot {
             live_lines: OnceLock::new(),
             lenses: OnceLock::new(),
             index: OnceLock::new(),
-        })
+        };
+        snapshot.early = diagnostics::early(&snapshot, &shared.pages);
+        Ok(snapshot)
     }
 
     /// With the document's own file. `None` for a host file, which has a server of its own.

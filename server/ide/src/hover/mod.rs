@@ -81,7 +81,7 @@ pub fn hover(program: &Program, offset: usize) -> Option<Hover> {
 }
 
 /// A symbol that is a whole operand has both its value and its role.
-fn hover_in_program(inspection: &Inspection) -> Option<Hover> {
+pub fn hover_in_program(inspection: &Inspection) -> Option<Hover> {
     let on_line = hover_on(inspection, inspection.source, inspection.offset, &[]);
     let on_line = on_line.filter(|_| !inspection.is_call).map(|mut found| {
         found

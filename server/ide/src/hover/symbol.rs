@@ -64,7 +64,7 @@ pub fn place(inspection: &Inspection, written: Range<usize>) -> String {
         .text
         .get(..written.start - file.start)
         .unwrap_or_default();
-    let line = before.matches(['\n', '\r']).count() - before.matches("\r\n").count() + 1;
+    let line = gcnls_syntax::line_starts(before).count();
     let here = inspection.written(inspection.offset..inspection.offset);
     match file.path.file_name() {
         _ if file.holds(here.start) => format!("on line {line}"),

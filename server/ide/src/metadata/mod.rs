@@ -62,12 +62,12 @@ const SUFFIX: &str = "_metadata";
 impl<'a> Place<'a> {
     /// Goes by the text, since a block in a macro's body is no statement of the program.
     pub fn at(source: &'a str, offset: usize) -> Option<Place<'a>> {
-        let earlier = source.get(..offset)?.rmatch_indices(SUFFIX);
-        let (opened, name) = directives(source, earlier.map(|(at, _)| at)).next()?;
+        let earlier = memchr::memmem::find_iter(source.get(..offset)?.as_bytes(), SUFFIX);
+        let (opened, name) = directives(source, earlier).last()?;
         let (_, closer, root) = BLOCKS.into_iter().find(|(opener, ..)| *opener == name)?;
         let start = opened + name.len();
-        let later = source.get(start..)?.match_indices(SUFFIX);
-        let next = directives(source, later.map(|(at, _)| start + at)).next();
+        let later = memchr::memmem::find_iter(source.get(start..)?.as_bytes(), SUFFIX);
+        let next = directives(source, later.map(|at| start + at)).next();
         let body = source.get(start..next.map_or(source.len(), |(at, _)| at))?;
         let cursor = offset - start;
         let on_closer = next.is_some_and(|(at, _)| offset >= at);

@@ -1,7 +1,6 @@
 //! A file's instructions with their offsets and bytes.
 
 use std::collections::HashMap;
-use std::fmt::Write;
 
 use gcnls_asm::program::{Address, PlacedInstruction, Program};
 use gcnls_syntax::Span;
@@ -11,16 +10,25 @@ use super::{Row, counted, place_in};
 
 /// The offset, the 32-bit words with room for so many `bytes`, and the text.
 pub fn listing_row(instruction: &PlacedInstruction, bytes: usize, text: &str) -> String {
-    let mut words = String::new();
-    for word in instruction.bytes().chunks(4) {
-        for byte in word.iter().rev() {
-            let _ = write!(words, "{byte:02x}");
-        }
-        words.push(' ');
+    let mut row = Vec::new();
+    write_offset_and_words(&mut row, instruction, bytes);
+    String::from_utf8_lossy(&row).into_owned() + text
+}
+
+/// The start of a row. The formatting macros would take longer than the assembler does.
+pub fn write_offset_and_words(row: &mut Vec<u8>, instruction: &PlacedInstruction, bytes: usize) {
+    let digit = |value: u64, place: u32| b"0123456789abcdef"[(value >> (4 * place) & 15) as usize];
+    let offset = instruction.offset;
+    let places = (offset.checked_ilog2().unwrap_or(0) / 4 + 1).max(6);
+    row.extend((0..places).rev().map(|it| digit(offset, it)));
+    row.push(b' ');
+    let end = row.len() + bytes / 4 * 9;
+    for word in instruction.bytes().as_chunks().0 {
+        let word = u32::from_le_bytes(*word).into();
+        row.push(b' ');
+        row.extend_from_slice(&[7, 6, 5, 4, 3, 2, 1, 0].map(|it| digit(word, it)));
     }
-    let (offset, words) = (instruction.offset, words.trim_end());
-    let width = (bytes / 4 * 9).saturating_sub(1);
-    format!("{offset:06x}  {words:width$}  {text}")
+    row.resize(row.len().max(end) + 2, b' ');
 }
 
 /// Of all that the file at `file_start` leads to. `None` if the processor is not known.

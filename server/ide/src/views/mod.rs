@@ -11,7 +11,7 @@ use gcnls_syntax::Span;
 
 pub use expansion::expansion;
 pub use instructions::{instruction_page, instructions};
-pub use listing::{listing, listing_row};
+pub use listing::{listing, listing_row, write_offset_and_words};
 pub use pressure::{Pressure, Sample, pressure};
 
 /// A line of a read-only text.

@@ -5,6 +5,7 @@
 //!       ^^^ error[invalid-directive]: some words of the message or its help
 //! ```
 
+mod cache;
 mod descriptors;
 mod diagnostics;
 mod dialects;

@@ -5,10 +5,9 @@ use std::ops::Range as Bytes;
 use std::path::{Path, PathBuf};
 
 use gcnls_ide::navigation::{self, Index};
-use gcnls_inline::Memo;
 use tower_lsp_server::ls_types::{Position, Range, TextEdit, Uri, WorkspaceEdit};
 
-use crate::analysis::{Analysis, Subject, Surroundings};
+use crate::analysis::{Analysis, Memo, Subject, Surroundings};
 use crate::files;
 use crate::includes::{Names, Reach};
 use crate::lsp::documents::Shared;

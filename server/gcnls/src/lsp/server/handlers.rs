@@ -9,6 +9,7 @@ use tower_lsp_server::ls_types::*;
 use super::{Backend, capabilities};
 use crate::lsp::assembly_only::AssemblyOnly;
 use crate::lsp::assist::{self, ItemSupport};
+use crate::lsp::live::Patch;
 use crate::lsp::snapshot::{Snapshot, path_of};
 use crate::lsp::writing::{hints, signature, tokens};
 use crate::lsp::{actions, formatting, navigation, project_files, resources, watchers};
@@ -107,7 +108,9 @@ impl LanguageServer for Backend {
             position,
         } = params.text_document_position_params;
         let answer = move |snapshot: &Snapshot| assist::hover(snapshot, position);
-        self.with_snapshot(&text_document.uri, answer).await
+        let early = move |patch: &Patch| assist::early_hover(patch, position);
+        self.without_waiting(&text_document.uri, early, answer)
+            .await
     }
 
     async fn goto_definition(
@@ -227,10 +230,12 @@ impl LanguageServer for Backend {
             position,
         } = params.text_document_position;
         let support = self.state().item_support;
-        let answer = move |snapshot: &Snapshot| {
-            assist::complete(snapshot, position, support).map(CompletionResponse::List)
-        };
-        self.with_snapshot(&text_document.uri, answer).await
+        let answer = move |it: &Snapshot| assist::complete(it, position, support);
+        let early = move |it: &Patch| assist::early_completion(it, position, support);
+        let list = self
+            .without_waiting(&text_document.uri, early, answer)
+            .await?;
+        Ok(list.map(CompletionResponse::List))
     }
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {

@@ -15,6 +15,7 @@ use tower_lsp_server::ls_types::*;
 use super::assembly_only::AssemblyOnly;
 use super::assist::ItemSupport;
 use super::documents::Shared;
+use super::live::Patch;
 use super::settings;
 use super::snapshot::{Snapshot, path_of};
 use crate::analysis::Context;
@@ -44,6 +45,25 @@ pub struct DocumentTarget {
     source: Source,
 }
 
+async fn off_runtime<T: Send + 'static>(job: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(job)
+        .await
+        .map_err(|_| Error::internal_error())
+}
+
+async fn answer_from<T: Send + 'static>(
+    pending: Option<impl Future<Output = Option<Arc<Snapshot>>>>,
+    answer: impl FnOnce(&Snapshot) -> Option<T> + Send + 'static,
+) -> Result<Option<T>> {
+    let Some(pending) = pending else {
+        return Ok(None);
+    };
+    match pending.await {
+        Some(snapshot) => off_runtime(move || answer(&snapshot)).await,
+        None => Ok(None),
+    }
+}
+
 impl Backend {
     pub fn new(client: Client, shut_down: Arc<AtomicBool>) -> Backend {
         Backend {
@@ -64,14 +84,24 @@ impl Backend {
         uri: &Uri,
         answer: impl FnOnce(&Snapshot) -> Option<T> + Send + 'static,
     ) -> Result<Option<T>> {
-        let Some(pending) = self.shared.snapshot(uri) else {
-            return Ok(None);
-        };
-        let Some(snapshot) = pending.await else {
-            return Ok(None);
-        };
-        let job = tokio::task::spawn_blocking(move || answer(&snapshot));
-        job.await.map_err(|_| Error::internal_error())
+        answer_from(self.shared.snapshot(uri), answer).await
+    }
+
+    /// As `with_snapshot`, but `early` is first asked to answer from the last assembly.
+    async fn without_waiting<T: Send + 'static>(
+        &self,
+        uri: &Uri,
+        early: impl FnOnce(&Patch) -> Option<Option<T>> + Send + 'static,
+        answer: impl FnOnce(&Snapshot) -> Option<T> + Send + 'static,
+    ) -> Result<Option<T>> {
+        // Before any `await`, so that both are for the text that the request was about.
+        let (patch, pending) = (self.shared.patch(uri), self.shared.snapshot(uri));
+        if let Some(patch) = patch
+            && let Some(found) = off_runtime(move || early(&patch)).await?
+        {
+            return Ok(found);
+        }
+        answer_from(pending, answer).await
     }
 
     /// As `with_snapshot`, for what stays on the screen. An empty answer would clear it, so one
@@ -112,6 +142,7 @@ impl Backend {
         let context = Context {
             settings_mistake: settings.as_ref().err().map(config::Mistake::new),
             settings: settings.unwrap_or_default(),
+            defers_analyses: true,
             ..Context::default()
         };
         self.shared.configure(context);

@@ -1,0 +1,95 @@
+//! The cache changes nothing, whatever it has seen before.
+
+use super::*;
+
+const LINES: &str = r#"v_mov_b32 v[a], b|v_mov_b32 v[a], b ; é😀|v_add_f32 v1, s[b], v[a+1] // c|s_mov_b32 s0, a|s_mov_b32 s0, top
+s_branch top|s_cbranch_scc1 end|top:|end: s_endpgm|s_branch 1b|1:|s_mov_b32 s0, end - top|s_mov_b32 s0, .|.set a, 3|.set a, 300
+a = a + 1|.set b, 2|b = top|.set b, 0x8000000000000000|.set off, 1|global_load_dword v0, v[2:3], off|.macro s_nop x|.macro m x|m 4|m a
+v_mov_b32 v\x, a|.endm|.purgem s_nop|s_nop 0|s_nop 0 /* a|*/|s_nop "a;b" /*|.rept 3|.endr|.if a > 3|.if unknown|.else|.endif|.bss|.text
+.include "a.inc"|.include "lost.inc"|v_mov_b32 v40, s20|v_mov_b32 v0, .amdgcn.next_free_vgpr|.long .amdgcn.next_free_sgpr
+.amdhsa_kernel k|.end_amdhsa_kernel|x: .amdgpu_metadata|.amdgpu_metadata|amdhsa.version: [1, 2]|.end_amdgpu_metadata|v_mac_f32 v0, v1, v2
+v_add_nc_u32 v0, v1, v2|s_load_b32 s0, s[0:1]|"#;
+
+fn results(program: &Program) -> String {
+    let placed = program.instructions.iter();
+    let placed = placed.map(|it| {
+        (
+            &it.range,
+            it.offset,
+            it.bytes(),
+            it.jump,
+            it.target.to_string(),
+            it.operands.len(),
+        )
+    });
+    let found = program
+        .diagnostics
+        .iter()
+        .map(|it| (&it.range, &it.message, &it.help, &it.related, &it.fix));
+    format!(
+        "{:?}",
+        (
+            &program.text,
+            program.complete,
+            Vec::from_iter(placed),
+            Vec::from_iter(found),
+            &program.inactive
+        )
+    )
+}
+
+#[test]
+fn a_program_is_the_same_after_any_edits() {
+    let pool: Vec<_> = LINES.split(['|', '\n']).collect();
+    let mut rng = fastrand::Rng::with_seed(3);
+    for targets in ["gfx942", "gfx1010", "", "gfx900 gfx1100"] {
+        let (mut lines, mut cache) = (Vec::<String>::new(), Cache::default());
+        for _ in 0..300 {
+            let line = pool[rng.usize(..pool.len())];
+            let typed = if rng.u8(..8) == 0 {
+                rng.usize(..=line.len())
+            } else {
+                line.len()
+            };
+            lines.insert(
+                rng.usize(..=lines.len()),
+                line.chars().take(typed).collect(),
+            );
+            // A line seen twice is a hit within one assembly.
+            lines.insert(rng.usize(..=lines.len()), pool[rng.usize(..7)].to_owned());
+            while lines.len() > 16 {
+                lines.remove(rng.usize(..lines.len()));
+            }
+            let source = lines.join(["\n", "\r\n", "\r"][rng.usize(..3)]);
+            let included = format!(".set a, {}\nv_mov_b32 v[a], b", rng.u8(..2));
+            let run = |cache: &mut Cache| {
+                let folder = Folder(&[("a.inc", &included)]);
+                results(&reassemble(
+                    source.as_str().into(),
+                    &options(targets),
+                    &folder,
+                    cache,
+                ))
+            };
+            let mut none = Cache::default();
+            none.is_off = true;
+            assert_eq!(run(&mut cache), run(&mut none), "{targets}: {source}");
+            cache.prune();
+        }
+    }
+}
+
+#[test]
+fn a_cancelled_assembly_stops() {
+    let mut cache = Cache::default();
+    cache
+        .cancelled
+        .store(true, std::sync::atomic::Ordering::Relaxed);
+    let program = reassemble(
+        "s_nop 0".into(),
+        &options("gfx942"),
+        &Folder(&[]),
+        &mut cache,
+    );
+    assert!(program.instructions.is_empty());
+}

@@ -1,0 +1,240 @@
+//! The task that keeps one document's diagnostics current.
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+
+use tokio::sync::watch;
+use tokio::task::{JoinError, JoinHandle, spawn_blocking};
+use tower_lsp_server::ls_types::Diagnostic;
+
+use super::document::{Assembled, Input, Progress};
+use super::hunks::Hunks;
+use crate::analysis::Memo;
+use crate::lsp::documents::Shared;
+use crate::lsp::snapshot::{Skipped, Snapshot, path_of};
+use crate::lsp::{diagnostics, project_files, watchers};
+use crate::workspace::lock;
+
+/// Up to here, all steps together take about a millisecond, and are published as one.
+const SMALL_INSTRUCTIONS: usize = 2000;
+
+/// A snapshot, or what to show for want of one.
+type Outcome = Result<Arc<Snapshot>, Vec<Diagnostic>>;
+
+struct Checker {
+    inputs: watch::Receiver<Input>,
+    progress: Arc<Mutex<Progress>>,
+    results: watch::Sender<Assembled>,
+    shared: Arc<Shared>,
+    /// Away while an assembly is under way.
+    memo: Option<Memo>,
+    assembly: Option<JoinHandle<(u64, Option<Outcome>, Memo)>>,
+    cancelled: Arc<AtomicBool>,
+    analyses: Option<JoinHandle<(u64, Vec<Diagnostic>)>>,
+    /// The last revision whose analyses were started.
+    analysed: u64,
+    /// The last diagnostics, and the revision that they were for.
+    published: (u64, Vec<Diagnostic>),
+    included: Vec<PathBuf>,
+}
+
+/// Runs one assembly at a time, always of the newest input, so a burst of edits costs at most two.
+pub async fn keep_current(
+    mut inputs: watch::Receiver<Input>,
+    progress: Arc<Mutex<Progress>>,
+    results: watch::Sender<Assembled>,
+    shared: Arc<Shared>,
+) {
+    inputs.mark_changed();
+    let memo = Memo::default();
+    let mut checker = Checker {
+        inputs,
+        progress,
+        results,
+        shared,
+        cancelled: memo.lines.cancelled.clone(),
+        memo: Some(memo),
+        assembly: None,
+        analyses: None,
+        analysed: 0,
+        published: Default::default(),
+        included: Vec::new(),
+    };
+    loop {
+        tokio::select! {
+            biased;
+            changed = checker.inputs.changed() => match changed {
+                Ok(()) => checker.on_change().await,
+                Err(_) => return,
+            },
+            done = finish(&mut checker.assembly) => checker.on_assembled(done).await,
+            done = finish(&mut checker.analyses) => checker.on_analysed(done).await,
+        }
+        checker.start_next();
+    }
+}
+
+/// Never ready if there is no job.
+async fn finish<T>(job: &mut Option<JoinHandle<T>>) -> Result<T, JoinError> {
+    let Some(running) = job else {
+        return std::future::pending().await;
+    };
+    let done = running.await;
+    *job = None;
+    done
+}
+
+impl Checker {
+    fn input(&self) -> Input {
+        self.inputs.borrow().clone()
+    }
+
+    async fn on_change(&mut self) {
+        let (input, shared) = (self.input(), self.shared.clone());
+        let patch = lock(&self.progress).patch(&input);
+        let found = match patch {
+            Some(patch) => spawn_blocking(move || patch.diagnostics(&shared.pages)).await,
+            None => Ok(None),
+        };
+        match found {
+            // The assembly under way goes on: it makes a nearer base for the next patch.
+            Ok(Some(found)) => self.publish(input.revision, found).await,
+            _ => self.cancelled.store(true, Ordering::Relaxed),
+        }
+    }
+
+    fn start_next(&mut self) {
+        let (input, shared) = (self.input(), self.shared.clone());
+        let Assembled { revision, snapshot } = self.results.borrow().clone();
+        if self.inputs.has_changed().unwrap_or(true) {
+            return;
+        }
+        if revision < input.revision {
+            let Some(mut memo) = self.memo.take() else {
+                return;
+            };
+            lock(&self.progress).since_started = Some(Hunks::default());
+            self.cancelled = memo.lines.cancelled.clone();
+            self.cancelled.store(false, Ordering::Relaxed);
+            self.assembly = Some(spawn_blocking(move || {
+                (input.revision, assemble(&input, &shared, &mut memo), memo)
+            }));
+        } else if let Some(snapshot) =
+            snapshot.filter(|_| self.analysed < revision && self.analyses.is_none())
+        {
+            self.analysed = revision;
+            self.analyses = Some(spawn_blocking(move || {
+                (revision, diagnostics::late(&snapshot, &shared.pages))
+            }));
+        }
+    }
+
+    async fn on_assembled(&mut self, done: Result<(u64, Option<Outcome>, Memo), JoinError>) {
+        let panicked = || Some(Err(diagnostics::of_skipped(Skipped::Panicked)));
+        let (revision, outcome, memo) =
+            done.unwrap_or_else(|_| (self.input().revision, panicked(), Memo::default()));
+        self.memo = Some(memo);
+        let Some(outcome) = outcome else {
+            return;
+        };
+        let snapshot = outcome.as_ref().ok().cloned();
+        let large = snapshot.clone().filter(|it| !is_small(it));
+        let is_current = revision == self.input().revision;
+        let former = {
+            let progress = &mut *lock(&self.progress);
+            if is_current && large.is_none() {
+                let late = snapshot
+                    .as_ref()
+                    .map(|it| diagnostics::late(it, &self.shared.pages));
+                (progress.late, self.analysed) = (late.unwrap_or_default(), revision);
+            }
+            let base = large.clone().zip(progress.since_started.take());
+            std::mem::replace(&mut progress.base, base)
+        };
+        let now_included = snapshot.as_ref().map(|it| it.included());
+        let before = std::mem::replace(&mut self.included, now_included.unwrap_or_default());
+        let new = self.included.iter().filter(|it| !before.contains(it));
+        self.shared
+            .newly_included(&Vec::from_iter(new.map(PathBuf::as_path)));
+
+        let found = outcome.map_or_else(|found| found, |it| it.early.clone());
+        // A clean file that has just been opened is not called clean before its analyses.
+        if large.is_none() || !found.is_empty() || self.published.0 > 0 {
+            self.publish(revision, found).await;
+        }
+        let former = (
+            former,
+            self.results.send_replace(Assembled { revision, snapshot }),
+        );
+        if large.is_some() {
+            spawn_blocking(|| drop(former));
+        }
+        project_files::publish(&self.shared);
+    }
+
+    async fn on_analysed(&mut self, done: Result<(u64, Vec<Diagnostic>), JoinError>) {
+        let (revision, late) =
+            done.unwrap_or_else(|_| (self.analysed, diagnostics::of_skipped(Skipped::Panicked)));
+        let snapshot = self.results.borrow().snapshot.clone();
+        if let Some(snapshot) = snapshot.filter(|_| revision == self.input().revision) {
+            lock(&self.progress).late = late;
+            self.publish(revision, snapshot.early.clone()).await;
+        }
+    }
+
+    /// Adds the last findings of the analyses. Says nothing that is outdated, or has been said.
+    async fn publish(&mut self, revision: u64, early: Vec<Diagnostic>) {
+        let input = self.input();
+        if revision != input.revision {
+            return;
+        }
+        let all = (
+            revision,
+            diagnostics::joined(early, &lock(&self.progress).late),
+        );
+        if all != self.published {
+            self.published = all.clone();
+            self.shared
+                .client
+                .publish_diagnostics(input.uri, all.1, Some(input.version))
+                .await;
+        }
+    }
+}
+
+impl Drop for Checker {
+    fn drop(&mut self) {
+        self.cancelled.store(true, Ordering::Relaxed);
+    }
+}
+
+fn is_small(snapshot: &Snapshot) -> bool {
+    snapshot.analysis.program.instructions.len() <= SMALL_INSTRUCTIONS
+}
+
+/// `None` if it was cancelled.
+fn assemble(input: &Input, shared: &Shared, memo: &mut Memo) -> Option<Outcome> {
+    input.reads.clear();
+    match path_of(&input.uri) {
+        Some(path) if project_files::is_one(&path) => {
+            return Some(Err(project_files::diagnostics_of(&path, shared)));
+        }
+        Some(path) => shared.project_files.follow_that_of(&path),
+        None => {}
+    }
+    let snapshot = Snapshot::new(input, shared, memo);
+    if memo.lines.cancelled.load(Ordering::Relaxed) {
+        return None;
+    }
+    memo.lines.prune();
+    let outcome = snapshot.map(|snapshot| {
+        watchers::watch_included(shared, &input.reads.paths());
+        snapshot.analysis.program.prepare_inspection();
+        if is_small(&snapshot) {
+            snapshot.analysis.late_diagnostics();
+        }
+        Arc::new(snapshot)
+    });
+    Some(outcome.map_err(diagnostics::of_skipped))
+}

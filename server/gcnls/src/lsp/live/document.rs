@@ -1,0 +1,164 @@
+//! The text of an open document, and what is known of it so far.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use ropey::Rope;
+use tokio::sync::watch;
+use tokio::task::AbortHandle;
+use tower_lsp_server::ls_types::{
+    Diagnostic, TextDocumentContentChangeEvent, TextDocumentItem, Uri,
+};
+
+use super::hunks::Hunks;
+use super::patch::{Patch, carry};
+use super::{checker, edit};
+use crate::files;
+use crate::host::Host;
+use crate::lsp::documents::Shared;
+use crate::lsp::project_files;
+use crate::lsp::snapshot::{Snapshot, path_of};
+use crate::workspace::{Buffer, Reads, lock};
+
+/// With more places than this, an edit is no typing.
+const MAX_HUNKS: usize = 64;
+
+/// What an analysis is made from. It is cheap to clone.
+#[derive(Clone)]
+pub struct Input {
+    /// Rises with every edit, and every change to what else the analysis reads.
+    pub(super) revision: u64,
+    pub uri: Uri,
+    pub version: i32,
+    pub buffer: Arc<Buffer>,
+    pub host: Option<Host>,
+    pub reads: Arc<Reads>,
+}
+
+#[derive(Clone)]
+pub(super) struct Assembled {
+    pub revision: u64,
+    pub snapshot: Option<Arc<Snapshot>>,
+}
+
+/// Earlier results, which each edit brings up to date.
+#[derive(Default)]
+pub(super) struct Progress {
+    /// The last assembly of a large program, unless more than its text has changed since.
+    pub base: Option<(Arc<Snapshot>, Hunks)>,
+    /// The same for the assembly that is under way.
+    pub since_started: Option<Hunks>,
+    /// From the last analyses that finished.
+    pub late: Vec<Diagnostic>,
+}
+
+impl Progress {
+    pub fn patch(&self, input: &Input) -> Option<Patch> {
+        let (base, hunks) = self.base.clone()?;
+        Some(Patch::new(base, hunks, input.buffer.clone()))
+    }
+}
+
+pub struct Document {
+    /// Its identity, if it is a file.
+    pub real: Option<PathBuf>,
+    pub is_project_file: bool,
+    /// Of the analysis that is under way, or else of the last.
+    pub reads: Arc<Reads>,
+    input: watch::Sender<Input>,
+    progress: Arc<Mutex<Progress>>,
+    assembled: watch::Receiver<Assembled>,
+    task: AbortHandle,
+}
+
+impl Document {
+    pub fn open(item: TextDocumentItem, shared: Arc<Shared>) -> Document {
+        let (path, reads) = (path_of(&item.uri), Arc::<Reads>::default());
+        let (input, inputs) = watch::channel(Input {
+            revision: 1,
+            version: item.version,
+            buffer: Arc::new(Buffer::new(Rope::from_str(&item.text))),
+            host: Host::of_document(&item.language_id, Path::new(item.uri.path().as_str())),
+            uri: item.uri,
+            reads: reads.clone(),
+        });
+        let (results, assembled) = watch::channel(Assembled {
+            revision: 0,
+            snapshot: None,
+        });
+        let progress = Arc::<Mutex<Progress>>::default();
+        let task = checker::keep_current(inputs, progress.clone(), results, shared);
+        Document {
+            real: path.as_deref().map(files::identity),
+            is_project_file: path.as_deref().is_some_and(project_files::is_one),
+            reads,
+            input,
+            progress,
+            assembled,
+            task: tokio::spawn(task).abort_handle(),
+        }
+    }
+
+    pub fn buffer(&self) -> Arc<Buffer> {
+        self.input.borrow().buffer.clone()
+    }
+
+    pub fn edit(&self, version: i32, changes: &[TextDocumentContentChangeEvent]) {
+        let progress = &mut *lock(&self.progress);
+        self.input.send_modify(|input| {
+            let mut rope = input.buffer.rope.clone();
+            for change in changes {
+                let hunk = edit::apply(&mut rope, change);
+                let follow = |hunks: &mut Hunks| {
+                    hunks.add(&hunk);
+                    hunks.0.len() > MAX_HUNKS
+                };
+                progress.base.take_if(|(_, hunks)| follow(hunks));
+                progress.since_started.take_if(follow);
+                let hunks = Hunks(vec![hunk]);
+                progress.late.retain_mut(|it| carry(it, &input.uri, &hunks));
+            }
+            input.buffer = Arc::new(Buffer::new(rope));
+            input.version = version;
+            input.revision += 1;
+        });
+    }
+
+    pub fn recheck(&self) {
+        let progress = &mut *lock(&self.progress);
+        (progress.base, progress.since_started) = (None, None);
+        self.input.send_modify(|input| input.revision += 1);
+    }
+
+    /// The last assembly with the edits since, if the present text is yet to be assembled.
+    pub fn patch(&self) -> Option<Patch> {
+        let input = self.input.borrow();
+        let is_behind = self.assembled.borrow().revision < input.revision;
+        lock(&self.progress).patch(&input).filter(|_| is_behind)
+    }
+
+    /// The analysis of the text as it is now, once that is ready. `None` if the document is not
+    /// analysed, or if an edit or its closing overtakes the analysis.
+    pub fn snapshot(&self) -> impl Future<Output = Option<Arc<Snapshot>>> + use<> {
+        let Input {
+            revision, version, ..
+        } = *self.input.borrow();
+        let mut assembled = self.assembled.clone();
+        async move {
+            let ready = assembled
+                .wait_for(|it| it.revision >= revision)
+                .await
+                .ok()?;
+            ready
+                .snapshot
+                .clone()
+                .filter(|snapshot| snapshot.version == version)
+        }
+    }
+}
+
+impl Drop for Document {
+    fn drop(&mut self) {
+        self.task.abort();
+    }
+}

@@ -1,0 +1,265 @@
+//! A large document under random edits gives what a fresh check of its text gives.
+
+use serde_json::{Value, json};
+
+use crate::support::{Client, Project, range};
+
+const NAME: &str = "big.s";
+/// Enough instructions for the server to take its three steps.
+const PADDING: &str = ".rept 2100\ns_nop 0\n.endr";
+const START: &str = r#".include "sizes.inc"
+.set acc, 4
+.macro clear r
+v_mov_b32 v\r, 0
+.endm
+top:
+ds_read_b32 v1, v0 offset:SIZE
+; a comment, é😀
+v_add_u32 v[acc], v1, v1
+clear 3
+
+global_load_dwordx2 v[2:3], v[acc:acc+1], off
+s_cbranch_scc1 top
+v_mov_b32 v9, v2
+s_endpgm"#;
+const INSTRUCTIONS: [&str; 9] = [
+    "s_waitcnt vmcnt(0) lgkmcnt(0)",
+    "v_add_f32 v0, s0, s1 ; é😀",
+    "v_mov_b32 v[acc+1], SIZE",
+    "global_load_dwordx2 v[1:2], v[4:5], off glc",
+    "s_branch top",
+    "v_mvo_b32 v0, v1",
+    "ds_read_b32 v9, v0",
+    "; 😀",
+    "",
+];
+const OTHERS: [&str; 9] = [
+    ".set acc, 5",
+    ".set acc, 999",
+    "clear 300",
+    ".macro v_mov_b32 a, b",
+    ".endm",
+    "top:",
+    "/*",
+    "*/",
+    ".include \"sizes.inc\"",
+];
+
+struct Editor<'a> {
+    project: &'a Project,
+    client: Client<'a>,
+    lines: Vec<String>,
+    ending: &'static str,
+    version: i32,
+}
+
+fn start_of(diagnostic: &Value) -> (u64, String) {
+    (
+        diagnostic["range"]["start"]["line"].as_u64().unwrap(),
+        diagnostic["code"].as_str().unwrap().to_owned(),
+    )
+}
+
+impl<'a> Editor<'a> {
+    fn open(project: &'a Project, ending: &'static str) -> Editor<'a> {
+        let client = Client::start(project, json!({ "target": "gfx942" }));
+        let lines = PADDING
+            .lines()
+            .chain(START.lines())
+            .map(String::from)
+            .collect();
+        let mut editor = Editor {
+            project,
+            client,
+            lines,
+            ending,
+            version: 1,
+        };
+        editor.client.open(NAME, &editor.text());
+        editor
+    }
+
+    fn text(&self) -> String {
+        self.lines
+            .iter()
+            .map(|it| it.clone() + self.ending)
+            .collect()
+    }
+
+    /// Puts `new` in place of `count` lines.
+    fn splice(&mut self, at: usize, count: usize, new: &[&str], as_whole: bool) {
+        self.lines
+            .splice(at..at + count, new.iter().map(|it| it.to_string()));
+        let text: String = new
+            .iter()
+            .map(|it| format!("{it}{}", self.ending))
+            .collect();
+        let change = match as_whole {
+            true => json!({ "text": self.text() }),
+            false => {
+                json!({ "range": range((at as u32, 0), ((at + count) as u32, 0)), "text": text })
+            }
+        };
+        self.version += 1;
+        self.client.edit(NAME, self.version, json!([change]));
+    }
+
+    /// The findings of `gcnls check` in the present text: line, code and message.
+    fn fresh(&self) -> Vec<((u64, String), String)> {
+        self.project.write("fresh.s", self.text());
+        let records = self
+            .project
+            .run("check --target gfx942 --format json fresh.s")
+            .records();
+        let shown = |it: &Value| {
+            let start = (
+                it["line"].as_u64().unwrap() - 1,
+                it["code"].as_str().unwrap().to_owned(),
+            );
+            (start, it["message"].as_str().unwrap().to_owned())
+        };
+        let mut found: Vec<_> = records.iter().map(shown).collect();
+        found.sort();
+        found
+    }
+
+    /// Every list that is published for this version, up to the one that equals a fresh check.
+    fn settle(&mut self) -> Vec<Vec<Value>> {
+        let (expected, mut lists) = (self.fresh(), Vec::new());
+        loop {
+            let published = self.client.published(NAME);
+            let list = published["diagnostics"].as_array().unwrap();
+            let message = |it: &Value| {
+                it["message"]
+                    .as_str()
+                    .unwrap()
+                    .lines()
+                    .next()
+                    .unwrap()
+                    .to_owned()
+            };
+            let mut found: Vec<_> = list.iter().map(|it| (start_of(it), message(it))).collect();
+            found.sort();
+            if published["version"] == self.version {
+                lists.push(list.clone());
+                if found == expected {
+                    return lists;
+                }
+                println!(
+                    "{}\nis {found:?}\nand should become {expected:?}",
+                    self.text()
+                );
+            }
+        }
+    }
+
+    fn answers(&mut self, line: usize, character: usize) -> [Value; 2] {
+        let at = json!({ "textDocument": { "uri": self.client.uri(NAME) }, "position": { "line": line, "character": character } });
+        ["hover", "completion"].map(|it| {
+            self.client
+                .request(&format!("textDocument/{it}"), at.clone())
+        })
+    }
+
+    /// A request for the outline waits for the present text to be assembled.
+    fn wait_for_assembly(&mut self) {
+        let params = json!({ "textDocument": { "uri": self.client.uri(NAME) } });
+        self.client.request("textDocument/documentSymbol", params);
+    }
+}
+
+#[test]
+fn random_edits_settle_on_what_a_fresh_check_finds() {
+    let project = Project::new(&[("sizes.inc", ".set SIZE, 16")]);
+    let mut rng = fastrand::Rng::with_seed(5);
+    for ending in ["\n", "\r\n"] {
+        let mut editor = Editor::open(&project, ending);
+        for _ in 0..25 {
+            let mut at = 0;
+            for _ in 0..rng.usize(1..4) {
+                let pool = if rng.u8(..5) == 0 {
+                    OTHERS
+                } else {
+                    INSTRUCTIONS
+                };
+                let line = rng.choice(pool).unwrap();
+                let typed: String = line
+                    .chars()
+                    .take(if rng.bool() { rng.usize(..30) } else { 99 })
+                    .collect();
+                at = rng.usize(4..editor.lines.len());
+                editor.splice(at, rng.usize(..2), &[&typed], rng.u8(..6) == 0);
+            }
+            let column = rng.usize(..=editor.lines[at].len());
+            let at_once = editor.answers(at, column);
+            editor.settle();
+            editor.wait_for_assembly();
+            let later = editor.answers(at, column);
+            // The order of completions follows the instructions nearby, of which this is one.
+            let ranges = |it: &Value| it["items"][0]["textEdit"]["range"].clone();
+            assert_eq!(
+                (&at_once[0], ranges(&at_once[1])),
+                (&later[0], ranges(&later[1])),
+                "{at}:{column} {}",
+                editor.text()
+            );
+        }
+    }
+}
+
+#[test]
+fn typing_a_line_shows_its_errors_at_once_and_leaves_other_findings_in_place() {
+    let project = Project::new(&[("sizes.inc", ".set SIZE, 16")]);
+    let mut editor = Editor::open(&project, "\n");
+    editor.splice(9, 0, &[""], false);
+    let errors = |list: &[Value]| {
+        Vec::from_iter(
+            list.iter()
+                .filter(|it| it["severity"] == 1)
+                .map(|it| (it["range"].clone(), it["code"].clone())),
+        )
+    };
+    let waits = |list: &[Value]| {
+        Vec::from_iter(
+            list.iter()
+                .map(start_of)
+                .filter(|it| it.1 == "missing-wait")
+                .map(|it| it.0),
+        )
+    };
+    let mut before = waits(editor.settle().last().unwrap());
+    assert_eq!(before, [12, 13, 17]);
+    let line = "v_add_f32 v[acc+2], s0, s1";
+    for length in 1..=line.len() {
+        editor.wait_for_assembly();
+        editor.splice(9, 1, &[&line[..length]], false);
+        let lists = editor.settle();
+        let after = waits(lists.last().unwrap());
+        for list in &lists {
+            assert_eq!(
+                errors(list),
+                errors(lists.last().unwrap()),
+                "{}",
+                &line[..length]
+            );
+            assert!(waits(list) == before || waits(list) == after);
+        }
+        assert!(after.contains(&12) && after.contains(&17));
+        before = after;
+    }
+}
+
+#[test]
+fn a_change_to_an_included_file_outdates_the_last_assembly() {
+    let project = Project::new(&[("sizes.inc", ".set SIZE, 16")]);
+    let mut editor = Editor::open(&project, "\n");
+    editor.client.save("sizes.inc", ".set SIZE, 1 << 20");
+    editor.splice(10, 1, &["; other words"], false);
+    let first = editor.settle().remove(0);
+    assert!(
+        first
+            .iter()
+            .any(|it| it["severity"] == 1 && start_of(it).0 == 9),
+        "{first:?}"
+    );
+}
