@@ -61,7 +61,7 @@ impl Patch {
     fn changes(&self) -> Option<(Hunks, Vec<Retyping<'_>>)> {
         let (program, subject) = (&self.base.analysis.program, self.base.analysis.subject());
         let lines = self.hunks.0.iter().map(|it| it.old.len().max(it.new.len()));
-        if lines.sum::<usize>() > MAX_LINES {
+        if lines.sum::<usize>() > MAX_LINES || program.is_listing() {
             return None;
         }
         let is_same = |old, new| {
