@@ -55,8 +55,12 @@ fn every_form_is_decoded_and_comes_back() {
         let (records, mut source) = (run.records(), String::new());
         for (record, (bytes, line)) in records.iter().zip(vectors) {
             let text = record["text"].as_str().unwrap();
+            // llvm-mc lets a read-only source or a number into a few fields that cannot hold one,
+            // and the bits then name a register that is not allowed there.
+            let is_cut = (line.contains(" src_") && text.contains("ttmp["))
+                || line.starts_with("v_cvt_scalef32_sr_pk_fp4_f32_e64 v117, 0,");
             assert!(
-                record["bytes"] == *bytes && !text.starts_with('.'),
+                record["bytes"] == *bytes && (is_cut || !text.starts_with('.')),
                 "{target}: {line} -> {record}"
             );
             source.extend([text, "\n"]);
@@ -137,7 +141,7 @@ fn the_text_is_llvms() {
 
 #[test]
 fn a_shared_opcode_goes_by_the_processor() {
-    let name = |target| lines(target, "cc400000 1c022110")[0].clone();
+    let name = |target| lines(target, "cc404000 1c022110")[0].clone();
     assert!(name("gfx1100").starts_with("v_wmma_f32_16x16x16_f16 v[0:7], v[16:23], v[16:23]"));
     assert!(name("gfx1170").starts_with("v_wmma_f32_16x16x16_f16 v[0:7], v[16:19], v[16:19]"));
 }

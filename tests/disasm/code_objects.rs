@@ -203,7 +203,7 @@ fn a_bundle_is_chosen_from_by_target() {
         alone
     );
 
-    let program = [&both[..], &[0; 100], &both].concat();
+    let program = [&both[..], &[0; 100], &compressed(&both)].concat();
     pipe("disasm --target gfx90a -", &program).assert_refused("--entry, from 1 to 2");
     assert_eq!(
         pipe("disasm --target gfx90a --entry 2 -", &program).stdout,

@@ -92,3 +92,12 @@ pub fn bundle(entries: &[(&str, &[u8])]) -> Vec<u8> {
     table.resize(FIRST_OFFSET, 0);
     [table, body].concat()
 }
+
+/// As a zstd frame of one stored block.
+pub fn compressed(bundle: &[u8]) -> Vec<u8> {
+    let size = bundle.len() as u32;
+    let start = fields![0xfd2f_b528u32, 0xa0u8, size, size << 3 | 1];
+    let frame = [&start[..12], bundle].concat();
+    let sizes = fields![3u16, 1u16, 32 + frame.len() as u64, u64::from(size), 0u64];
+    [b"CCOB".to_vec(), sizes, frame].concat()
+}

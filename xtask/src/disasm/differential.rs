@@ -63,6 +63,10 @@ fn disassemble(file: &[u8]) -> Result<String> {
 }
 
 fn code_objects(folder: &Path, target: Target) -> Result<()> {
+    // The HSA runtime needs flat addresses, which came with GFX7.
+    if target.generation() == 6 {
+        return Ok(());
+    }
     let (source, compiled) = (folder.join("kernels.cl"), folder.join("kernels.o"));
     fs::write(&source, include_str!("kernels.cl"))?;
     let mut clang = llvm::tool("clang");
@@ -76,10 +80,6 @@ fn code_objects(folder: &Path, target: Target) -> Result<()> {
         ])
         .arg(format!("-mcpu={target}"))
         .args((target.wave.lanes() == 64).then_some("-mwavefrontsize64"));
-    // The HSA runtime needs flat addresses, which came with GFX7.
-    if target.generation() == 6 {
-        return Ok(());
-    }
     llvm::output(clang.arg(&source).arg("-o").arg(&compiled))?;
     let original = fs::read(&compiled)?;
     let text = disassemble(&original)?;
@@ -115,22 +115,6 @@ fn code_objects(folder: &Path, target: Target) -> Result<()> {
         section(&linked, ".text")? == section(&again, ".text")?,
         "the linked .text differs"
     );
-
-    let id = format!("-targets=host-x86_64-unknown-linux-gnu,hipv4-amdgcn-amd-amdhsa--{target}");
-    for compression in [None, Some("-compress")] {
-        let bundle = folder.join("kernels.hipfb");
-        let mut bundler = llvm::tool("clang-offload-bundler");
-        bundler
-            .args(["-type=bc", &id, "-input=/dev/null"])
-            .args(compression)
-            .arg(format!("-input={}", compiled.display()))
-            .arg(format!("-output={}", bundle.display()));
-        llvm::output(&mut bundler)?;
-        ensure!(
-            disassemble(&fs::read(bundle)?)? == text,
-            "the bundled object reads otherwise"
-        );
-    }
     Ok(())
 }
 

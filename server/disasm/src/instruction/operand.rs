@@ -238,11 +238,13 @@ impl Reader {
             true => (Encoding::Literal64, Lit::DoubleWord, literal),
             false => (Encoding::Literal32, Lit::Word, literal << 32),
         };
-        let double = Some(f64::from_bits(double)).filter(|it| it.is_finite());
+        let float = |value: f64| value.is_finite().then_some(Number::Float(value));
         let spellings = [
             Some(Number::Integer(literal as i64)),
             Some(Number::Integer((literal as i32).into())),
-            double.map(Number::Float),
+            float(f64::from_bits(double)),
+            // A 16-bit integer operand takes a whole word only as a float.
+            float(f32::from_bits(literal as u32).into()),
         ];
         let is_right = |number, lit| {
             let forced = Modifiers {
@@ -310,6 +312,9 @@ fn vector(part: &Part, accepts: &Accepts, value: u64) -> Option<Register> {
 fn unheld_bits(candidate: &Candidate, part: &Part, earlier: &[Operand]) -> u64 {
     if part.slot.role == Role::OpSel {
         return high_halves(candidate, earlier) & !part.mask;
+    }
+    if part.slot.role == Role::A16 && candidate.form.is(Trait::A16) {
+        return 1;
     }
     let returns = part.slot.syntax == Syntax::CacheReturn
         || (part.slot.role == Role::Cpol && candidate.form.is(Trait::AtomicReturn));

@@ -215,7 +215,10 @@ impl<'a> Writer<'a> {
             let start = self.out.len();
             self.out.push('\t');
             rows.write(row, &mut self.out);
-            if self.listing.options.shows_words && !self.out[start..].starts_with("\t.") {
+            if self.listing.options.shows_words
+                && rows.note(row).is_none()
+                && !self.out[start..].starts_with("\t.")
+            {
                 self.words(section, span, self.out.len() - start);
             }
             self.end_line();
