@@ -15,6 +15,8 @@ mod includes;
 mod incremental;
 mod inline_assist;
 mod inline_check;
+mod isa;
+mod isa_specs;
 mod listings;
 mod lookup;
 mod machine_code;

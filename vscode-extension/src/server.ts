@@ -14,7 +14,7 @@ const SERVED_DOCUMENTS = ["file", "untitled"].flatMap((scheme) => [
   { scheme, language: "plaintext", pattern: "**/*.ll" }, // VS Code has no language of its own for LLVM IR.
 ]);
 
-const SERVER_SETTINGS = ["target", "wave", "mattr", "liveRegisters", "computedRegisters", "encodings"];
+const SERVER_SETTINGS = ["target", "wave", "mattr", "liveRegisters", "computedRegisters", "encodings", "isaSpecs"];
 
 /** The server shows the mistakes in it as they are typed. */
 const PROJECT_FILE = { scheme: "file", pattern: "**/gcnls.toml" };

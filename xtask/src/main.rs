@@ -8,6 +8,7 @@ mod compiled;
 mod disasm;
 mod generated;
 mod isa;
+mod isa_export;
 mod llvm;
 mod vsix;
 
@@ -25,6 +26,8 @@ enum Task {
         #[arg(long)]
         check: bool,
     },
+    /// Have llvm-tblgen read the export of `gcnls isa`, and compare its records with the JSON.
+    IsaExport(isa_export::Arguments),
     /// Record llvm-mc's answers for the tests.
     Vectors {
         /// Change nothing, and fail if the committed files are stale.
@@ -62,6 +65,7 @@ enum Task {
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Isa { check } => isa::run(check),
+        Task::IsaExport(arguments) => isa_export::run(arguments),
         Task::Vectors { check } => agreement::vectors::run(check),
         Task::Differential(arguments) => agreement::differential::run(arguments),
         Task::DescriptorDifferential(arguments) => agreement::descriptors::run(arguments),

@@ -2,12 +2,12 @@
 
 use std::sync::{LazyLock, OnceLock};
 
-use strum::EnumString;
+use strum::{EnumString, IntoStaticStr};
 
 use crate::{Availability, Bank, Register, Special, Target, table};
 
 /// The table of inline constants that decides whether a number may stand in an operand.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
 pub enum InlineKind {
     I16,

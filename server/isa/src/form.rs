@@ -2,7 +2,7 @@
 
 use strum::{EnumIter, EnumString, IntoEnumIterator, IntoStaticStr};
 
-use crate::{Availability, Bank, Role, Slot, Target, Words, signature};
+use crate::{Access, Availability, Bank, Role, Slot, Target, Words, signature};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, IntoStaticStr)]
 #[strum(serialize_all = "UPPERCASE")]
@@ -250,6 +250,17 @@ impl Form {
     /// The first operand with this role.
     pub fn slot(&self, role: Role) -> Option<&'static Slot> {
         self.slots.iter().find(|slot| slot.role == role)
+    }
+
+    /// What it does to an operand. The tables count the base of a relative destination as a
+    /// source, since the register written is that one plus M0.
+    pub fn access(&self, slot: &Slot) -> Access {
+        let is_relative = ["_movreld", "_movrelsd"].map(|it| self.mnemonic.contains(it));
+        let is_first = self.slots.first().is_some_and(|it| it.role == slot.role);
+        match is_first && is_relative.contains(&true) {
+            true => Access::Writes,
+            false => slot.access,
+        }
     }
 
     /// The size of its vector destination.

@@ -98,7 +98,7 @@ pub enum Role {
 }
 
 /// How an operand is written.
-#[derive(Clone, Copy, Debug, PartialEq, EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, EnumString, IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Syntax {
     /// A register or constant.

@@ -75,6 +75,8 @@ pub enum Command {
         #[command(flatten)]
         options: Options,
     },
+    /// List, search or export the instructions
+    Isa(super::isa::Options),
     /// List the processors
     Targets {
         /// Text for people, or one JSON object a line

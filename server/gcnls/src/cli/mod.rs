@@ -3,6 +3,7 @@
 mod args;
 mod asm;
 mod check;
+mod completions;
 mod disasm;
 mod explain;
 mod fix;
@@ -10,6 +11,7 @@ mod fmt;
 mod github;
 mod human;
 mod input;
+mod isa;
 mod json;
 mod report;
 mod resources;
@@ -20,7 +22,7 @@ mod terminal;
 use std::process::ExitCode;
 
 use args::{Args, Command, Format};
-use clap::{CommandFactory, Parser};
+use clap::Parser;
 use gcnls_asm::program::Diagnostic;
 use terminal::{Output, complain};
 
@@ -72,22 +74,15 @@ fn on_pool(command: Command) -> Outcome {
                 Command::Resources { file, options } => {
                     resources::run(&file, &options, &mut output)
                 }
+                Command::Isa(options) => isa::run(&options, &mut output),
                 Command::Targets { format } => targets::run(format, &mut output),
-                Command::Completions { shell } => completions(shell, &mut output),
+                Command::Completions { shell } => completions::run(shell, &mut output),
             };
             output
                 .finish()
                 .map_err(|error| format!("cannot write the output: {error}"))?;
             outcome
         })
-}
-
-fn completions(shell: clap_complete::Shell, output: &mut Output) -> Outcome {
-    // Written to memory, because the generator panics at a closed pipe.
-    let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Args::command(), "gcnls", &mut script);
-    output.line(String::from_utf8_lossy(&script).trim_end());
-    Ok(Status::Clean)
 }
 
 fn render(format: Format, sources: &Sources, diagnostic: &Diagnostic) -> String {

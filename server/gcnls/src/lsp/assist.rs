@@ -1,6 +1,7 @@
 //! Hover, definition and completion, in the protocol's terms.
 
 use gcnls_ide::inline::HostFile;
+use gcnls_ide::reference::Named;
 use gcnls_ide::{Completions, Item, ItemKind};
 use tower_lsp_server::ls_types::{
     CompletionItem, CompletionItemKind, CompletionItemLabelDetails, CompletionList, Documentation,
@@ -53,7 +54,10 @@ fn on_line(mut range: Range, line: u32) -> Range {
     range
 }
 
-pub fn hover(snapshot: &Snapshot, position: Position) -> Option<Hover> {
+/// With the instruction, if it is on a mnemonic.
+type Hovered = (Hover, Option<Named>);
+
+pub fn hover(snapshot: &Snapshot, position: Position) -> Option<Hovered> {
     let program = &snapshot.analysis.program;
     let offset = snapshot.offset(position);
     let hover = match host_file(snapshot) {
@@ -64,7 +68,7 @@ pub fn hover(snapshot: &Snapshot, position: Position) -> Option<Hover> {
 }
 
 /// `None` if it needs the text assembled, for the number of a line or the distance of a branch.
-pub fn early_hover(patch: &Patch, position: Position) -> Option<Option<Hover>> {
+pub fn early_hover(patch: &Patch, position: Position) -> Option<Option<Hovered>> {
     patch.at(position, |place| match place {
         _ if !patch.keeps_line_numbers() => None,
         Place::Kept(snapshot, position) => Some(hover(snapshot, position)),
@@ -82,14 +86,15 @@ pub fn early_hover(patch: &Patch, position: Position) -> Option<Option<Hover>> {
     })
 }
 
-fn markdown_hover(range: Range, hover: gcnls_ide::Hover) -> Hover {
-    Hover {
+fn markdown_hover(range: Range, hover: gcnls_ide::Hover) -> Hovered {
+    let reply = Hover {
         contents: HoverContents::Markup(MarkupContent {
             kind: MarkupKind::Markdown,
             value: hover.markdown,
         }),
         range: Some(range),
-    }
+    };
+    (reply, hover.mnemonic)
 }
 
 pub fn complete(

@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex};
 use tower_lsp_server::Client;
 use tower_lsp_server::ls_types::{TextDocumentContentChangeEvent, TextDocumentItem, Uri};
 
+use super::isa_specs::IsaSpecs;
 use super::live::{Document, Patch};
 use super::navigation::WorkspaceSymbols;
 use super::pages::Pages;
@@ -28,6 +29,7 @@ pub struct Shared {
     pub watchers: Watchers,
     pub refresh: Refresh,
     pub symbols: WorkspaceSymbols,
+    pub isa_specs: IsaSpecs,
     context: Mutex<Arc<Context>>,
     documents: Mutex<HashMap<Uri, Document>>,
 }
@@ -42,6 +44,7 @@ impl Shared {
             watchers: Watchers::default(),
             refresh: Refresh::default(),
             symbols: WorkspaceSymbols::default(),
+            isa_specs: IsaSpecs::default(),
             context: Mutex::default(),
             documents: Mutex::default(),
         }

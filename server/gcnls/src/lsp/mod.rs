@@ -9,6 +9,7 @@ mod assist;
 mod diagnostics;
 mod documents;
 mod formatting;
+mod isa_specs;
 mod live;
 mod navigation;
 mod pages;

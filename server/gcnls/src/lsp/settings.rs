@@ -1,5 +1,7 @@
 //! The editor's settings.
 
+use std::path::{Path, PathBuf};
+
 use gcnls_asm::program::TargetSettings;
 use serde_json::Value;
 
@@ -47,4 +49,21 @@ pub fn parse(settings: &Value) -> Result<TargetSettings, String> {
         wave,
         ..features
     })
+}
+
+/// Reads `isaSpecs`: a list of paths, or one. They may start at `~` or in the folder `base`.
+pub fn isa_specs(settings: &Value, base: Option<&Path>) -> Result<Vec<PathBuf>, String> {
+    let entries = match &settings["isaSpecs"] {
+        Value::Null => &[],
+        Value::Array(entries) => entries.as_slice(),
+        one => std::slice::from_ref(one),
+    };
+    let texts: Option<Vec<_>> = entries.iter().map(Value::as_str).collect();
+    let texts = texts.ok_or("it takes a list of files or folders")?;
+    let paths = texts.into_iter().map(str::trim).filter(|it| !it.is_empty());
+    let resolve = |path: &Path| match (path.strip_prefix("~"), dirs::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => base.unwrap_or(Path::new("")).join(path),
+    };
+    Ok(paths.map(Path::new).map(resolve).collect())
 }

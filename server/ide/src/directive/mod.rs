@@ -63,7 +63,11 @@ pub fn hover(inspection: &Inspection, source: &str, offset: usize) -> Option<Hov
         let name = directive_named(word)?;
         manual::entry(name)?.markdown(name)
     };
-    Some(Hover { markdown, range })
+    Some(Hover {
+        markdown,
+        range,
+        mnemonic: None,
+    })
 }
 
 /// `None` if the cursor is at no directive and in no descriptor.

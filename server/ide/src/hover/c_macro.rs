@@ -26,6 +26,7 @@ pub fn hover(program: &Program, offset: usize) -> Option<Hover> {
     Some(Hover {
         markdown,
         range: used.name.clone(),
+        mnemonic: None,
     })
 }
 

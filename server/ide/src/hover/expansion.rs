@@ -36,7 +36,11 @@ pub fn hover(inspection: &Inspection) -> Option<Hover> {
         paragraphs.push(format!("Defined {place}."));
     }
     let markdown = paragraphs.join("\n\n");
-    Some(Hover { markdown, range })
+    Some(Hover {
+        markdown,
+        range,
+        mnemonic: None,
+    })
 }
 
 fn signature(info: &MacroInfo) -> String {

@@ -3,10 +3,12 @@
 use gcnls_asm::program::{Inspection, SymbolKind};
 use gcnls_asm::{Bound, Content, Encoding};
 use gcnls_isa::{Access, Implicit, Layout, Role, Syntax, Target, Wave};
+use gcnls_syntax::{Instruction, Span};
 
 use super::fields::{BitField, LITERAL, MARKER};
 use super::{Encoded, diagram, target_name};
 use crate::markdown::{code, excerpt};
+use crate::reference::Named;
 pub(super) use crate::reference::format_name;
 use crate::{reference, stand_in};
 
@@ -69,7 +71,9 @@ fn accesses(inspection: &Inspection, encoded: &Encoded) -> Option<String> {
     let (form, operands) = (encoded.assembled.form, &encoded.assembled.operands);
     let side = |verb: &str, other: Access, implicit: Vec<Implicit>| {
         let mut names: Vec<String> = Vec::new();
-        let written = operands.iter().filter(|bound| bound.slot.access != other);
+        let written = operands
+            .iter()
+            .filter(|bound| form.access(bound.slot) != other);
         // The tables give a spelled-out `vcc` no field, and count it among the implicit registers.
         let written = written.filter(|bound| !bound.slot.field.runs().is_empty());
         for (span, register) in written.filter_map(|it| Some((it.span, it.register()?))) {
@@ -229,4 +233,11 @@ fn source(inspection: &Inspection, encoded: &Encoded, field: &BitField) -> Strin
 /// For a line that has no bits: what the instruction does, and how it is written.
 pub fn usage(name: &str, target: Target) -> Option<Vec<String>> {
     reference::paragraphs(name, target, &target_name(target))
+}
+
+/// The instruction that `span` names, if it is the mnemonic or that of a second half.
+pub fn named_at(written: &Instruction, span: Span, line: &str, target: Target) -> Option<Named> {
+    let word = span.of(line);
+    let is_half = (word.get(..7)).is_some_and(|start| start.eq_ignore_ascii_case("v_dual_"));
+    (span == written.mnemonic.span || is_half).then(|| Named::find(word, target))?
 }

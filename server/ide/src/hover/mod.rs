@@ -34,6 +34,8 @@ use fields::BitField;
 pub struct Hover {
     pub markdown: String,
     pub range: Range<usize>,
+    /// The instruction, if the hover is on its mnemonic.
+    pub mnemonic: Option<crate::reference::Named>,
 }
 
 /// An instruction that assembled, with its final bits.
@@ -172,6 +174,7 @@ pub fn hover_on(
     Some(Hover {
         markdown: paragraphs.join("\n\n"),
         range: line.start + span.start as usize..line.start + span.end as usize,
+        mnemonic: instruction::named_at(written, span, line.text, target),
     })
 }
 

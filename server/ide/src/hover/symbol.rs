@@ -42,7 +42,11 @@ pub fn hover(inspection: &Inspection) -> Option<Hover> {
         None => {}
     }
     let markdown = paragraphs.join("\n\n");
-    Some(Hover { markdown, range })
+    Some(Hover {
+        markdown,
+        range,
+        mnemonic: None,
+    })
 }
 
 /// What a computed register is each time that its line is read, if that varies.

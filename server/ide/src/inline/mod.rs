@@ -34,6 +34,7 @@ impl HostFile<'_> {
             return Some(Hover {
                 markdown: self.describe(&completion::reference(statement, index), operand),
                 range: operand.constraint_range.clone(),
+                mnemonic: None,
             });
         }
         let Some((index, range)) = statement.reference_at(offset) else {
@@ -46,7 +47,11 @@ impl HostFile<'_> {
         // The role of an operand in a line with an error is a guess, and may contradict the error.
         let on_line = self.hover_on_line(statement, offset, true);
         markdown.extend(on_line.map(|it| format!("\n\n{}", it.markdown)));
-        Some(Hover { markdown, range })
+        Some(Hover {
+            markdown,
+            range,
+            mnemonic: None,
+        })
     }
 
     /// The expression that the reference at `offset` stands for.
@@ -99,8 +104,8 @@ impl HostFile<'_> {
             &instance.stand_ins,
         )?;
         (!found.markdown.contains(UNKNOWN)).then(|| Hover {
-            markdown: found.markdown,
             range: instance.source_range(found.range),
+            ..found
         })
     }
 

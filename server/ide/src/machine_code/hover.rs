@@ -50,6 +50,7 @@ pub fn hover(inspection: &Inspection) -> Option<Hover> {
     }
     (!paragraphs.is_empty()).then(|| Hover {
         markdown: paragraphs.join("\n\n"),
+        mnemonic: None,
         range,
     })
 }

@@ -122,6 +122,7 @@ impl<'a> Place<'a> {
         Some(Hover {
             markdown,
             range: self.range(spot.word),
+            mnemonic: None,
         })
     }
 

@@ -2,7 +2,7 @@
 
 use gcnls_analysis::{counters_raised, passes_of};
 use gcnls_asm::{Bound, describe};
-use gcnls_isa::{Alias, Form, Mnemonic, ProcessorSet, Target, Trait};
+use gcnls_isa::{Alias, Form, Mnemonic, Processor, ProcessorSet, Target, Trait};
 
 /// A pass of a matrix instruction takes this many clocks.
 const CLOCKS_PER_PASS: u32 = 4;
@@ -45,19 +45,18 @@ fn counters(forms: &[&Form], operands: &[Bound], target: Target) -> Option<Strin
     }
 }
 
+/// The aliases that stand for a mnemonic on the processor.
+pub fn synonyms(name: &str, processor: &Processor) -> Vec<&'static str> {
+    let aliases = Alias::all().iter();
+    let own = aliases.filter(|it| it.meaning == name && it.name != name);
+    let present = own.filter(|it| it.processors().contains(processor));
+    present.map(|it| it.name).collect()
+}
+
 /// ``On GFX6 to GFX10 · Is `s_load_b32` on GFX11 or later``
 pub fn places(mnemonic: &Mnemonic, target: Target) -> String {
     let mut parts = vec![format!("On {}", mnemonic.processors())];
-    let is_synonym = |alias: &&Alias| {
-        alias.meaning == mnemonic.name()
-            && alias.name != alias.meaning
-            && alias.processors().contains(target.processor)
-    };
-    let synonyms: Vec<_> = Alias::all()
-        .iter()
-        .filter(is_synonym)
-        .map(|it| it.name)
-        .collect();
+    let synonyms = synonyms(mnemonic.name(), target.processor);
     if !synonyms.is_empty() {
         parts.push(format!(
             "Also written {}",

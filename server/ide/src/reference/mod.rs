@@ -1,6 +1,8 @@
 //! What each instruction does, in words and as an expression.
 
 mod facts;
+mod quotation;
+mod search;
 #[cfg(test)]
 mod tests;
 mod usage;
@@ -8,12 +10,31 @@ mod usage;
 use gcnls_asm::{Assembled, find_mnemonic};
 use gcnls_isa::{Alias, Description, Form, Mnemonic, Operation, Processor, Suffix, Target};
 
-pub(crate) use usage::format_name;
+pub use facts::synonyms;
+pub use quotation::quotation;
+pub use search::{processors, search};
+pub use usage::format_name;
 
 #[derive(Debug)]
 pub struct Entry {
     pub name: &'static str,
     pub summary: String,
+}
+
+/// An instruction under its own name, on one processor.
+#[derive(Clone, Copy, Debug)]
+pub struct Named {
+    pub name: &'static str,
+    pub processor: &'static Processor,
+}
+
+impl Named {
+    pub(crate) fn find(written: &str, target: Target) -> Option<Named> {
+        Some(Named {
+            name: description(written, target)?.name(),
+            processor: target.processor,
+        })
+    }
 }
 
 /// Whether any processor knows the word as an instruction's name.

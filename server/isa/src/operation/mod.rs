@@ -4,7 +4,7 @@ mod display;
 mod operator;
 mod parse;
 
-use strum::{EnumIter, EnumString, IntoStaticStr};
+use strum::{EnumIter, EnumString, IntoEnumIterator, IntoStaticStr};
 
 pub use operator::Operator;
 
@@ -121,6 +121,10 @@ impl Operand {
 }
 
 impl Type {
+    pub fn all() -> impl Iterator<Item = Type> {
+        Type::iter()
+    }
+
     pub fn name(self) -> &'static str {
         self.into()
     }

@@ -16,7 +16,6 @@ use crate::lsp::{actions, formatting, navigation, project_files, resources, watc
 
 impl LanguageServer for Backend {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
-        self.configure(&params.initialization_options.unwrap_or_default());
         let workspace = params.capabilities.workspace.unwrap_or_default();
         #[expect(deprecated, reason = "some clients send nothing else")]
         let folders = match params.workspace_folders {
@@ -24,6 +23,7 @@ impl LanguageServer for Backend {
             None => Vec::from_iter(params.root_uri),
         };
         self.change_folders(folders, &[]);
+        self.configure(&params.initialization_options.unwrap_or_default());
         self.shared.refresh.set_support(&workspace);
         (self.shared.watchers).set_support(workspace.did_change_watched_files);
         let versions = workspace.workspace_edit.and_then(|it| it.document_changes);
@@ -109,8 +109,11 @@ impl LanguageServer for Backend {
         } = params.text_document_position_params;
         let answer = move |snapshot: &Snapshot| assist::hover(snapshot, position);
         let early = move |patch: &Patch| assist::early_hover(patch, position);
-        self.without_waiting(&text_document.uri, early, answer)
-            .await
+        let found = self.without_waiting(&text_document.uri, early, answer);
+        Ok(found.await?.map(|(mut hover, mnemonic)| {
+            self.shared.isa_specs.add_to(&mut hover, mnemonic);
+            hover
+        }))
     }
 
     async fn goto_definition(

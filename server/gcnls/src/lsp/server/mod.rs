@@ -138,6 +138,8 @@ impl Backend {
 
     fn configure(&self, values: &Value) {
         self.state().hints = settings::Hints::of(values);
+        let folder = self.state().folders.iter().find_map(path_of);
+        (self.shared.isa_specs).configure(values, folder.as_deref(), &self.shared.client);
         let settings = settings::parse(values);
         let context = Context {
             settings_mistake: settings.as_ref().err().map(config::Mistake::new),
