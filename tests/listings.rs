@@ -160,6 +160,17 @@ fn a_missing_wait_is_found_along_a_branch() {
 }
 
 #[test]
+fn a_table_after_the_code_is_not_taken_for_instructions() {
+    let row = "v_cndmask_b32_e32 v0, s7, v0, vcc // 000000000004: 00000007\n";
+    let after = |first: &str| check("--target gfx942", &format!("{first}\n{row}"));
+    assert_eq!(after("s_endpgm // 000000000000: BF810000"), [""; 0]);
+    assert_eq!(
+        after("s_nop 0 // 000000000000: BF800000"),
+        ["2 error constant-bus"]
+    );
+}
+
+#[test]
 fn a_repeated_line_counts_each_time() {
     let dump = |count: u32| {
         format!(
@@ -242,6 +253,7 @@ fn harmless_differences_and_ordinary_comments_are_passed_over() {
         "s_mov_b32 s0, SCRATCH_RSRC_DWORD0 ; BE8000FF 00000000",
         "s_cbranch_execz BB7 ; bf880123",
         "v_mov_b32 v0, 1.0 ; 3f800000\ns_mov_b32 s0, 0xdeadbeef ; deadbeef",
+        "BB0:\nv_mov_b32 v0, 1.0 ; 3f800000",
         "v_mov_b32 v1, 0 // 000000000000: 7E000280\ns_nop 0\ns_endpgm",
     ] {
         assert_eq!(check("--target gfx900", text), [""; 0], "{text}");

@@ -177,7 +177,7 @@ fn report(
         diagnostic.severity = Severity::Hint;
     }
     let own = words.spell(placed.bytes());
-    let held = Some(&decoded.text).filter(|it| is_whole && !is_same && !it.is_empty());
+    let held = Some(&decoded.text).filter(|_| is_whole && !is_same && decoded.note.is_none());
     let mut help = format!("the text gives `{own}`");
     help.extend(held.map(|it| format!(", and the words are `{it}`")));
     help.extend(has_exec.then_some("; the destination of `v_cmpx` must be EXEC, 0x7e"));
@@ -185,8 +185,7 @@ fn report(
     diagnostic
         .related
         .push((words.range.clone(), "the words".to_owned()));
-    let to_text = held.filter(|_| decoded.note.is_none());
-    let to_text = to_text.map(|it| {
+    let to_text = held.map(|it| {
         fix(
             format!("Use `{it}`, as in the words"),
             placed.range.clone(),

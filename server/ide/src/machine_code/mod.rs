@@ -3,6 +3,8 @@
 mod hover;
 mod rewrite;
 mod run;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use hover::hover;
 pub use rewrite::rewrites;

@@ -8,6 +8,7 @@ mod line;
 mod reading;
 mod recognise;
 mod replay;
+mod tables;
 mod words;
 
 use std::borrow::Cow;

@@ -7,7 +7,8 @@ use foldhash::HashSet;
 use gcnls_syntax::is_name_character;
 
 use super::line::{Kind, Line, lines};
-use super::words::{Style, Words};
+use super::tables::{data_rows, ends_function, is_branch};
+use super::words::Words;
 use super::{Listing, Mark, Row, recognise};
 
 /// So few bytes between two addresses are lines that were deleted; more make an excerpt.
@@ -45,16 +46,7 @@ impl Listing {
                 line.kind = Kind::Instruction;
             }
         }
-        let count = |is: &dyn Fn(&Line) -> bool| lines.iter().filter(|it| is(it)).count();
-        let is_dump = count(&|it| matches!(it.kind, Kind::Directive)) == 0
-            || count(&|it| matches!(it.kind, Kind::Heading | Kind::Section(_) | Kind::Symbol(_)))
-                > 0
-            || (style == Style::Bare && count(&|it| source[it.code.clone()] == *"BB0:") > 0);
-        // A source may only start with lines that were pasted from a listing.
-        let rows = count(&|it| matches!(it.kind, Kind::Row(_)));
-        if !is_dump && rows < count(&|it| matches!(it.kind, Kind::Instruction)) {
-            return None;
-        }
+        let is_dump = recognise::is_dump(source, &lines, style)?;
         let mut reader = Reader::new(source, &lines);
         match is_dump {
             true => reader.dump(&mut lines),
@@ -89,7 +81,7 @@ impl Listing {
 impl<'a> Reader<'a> {
     fn new(source: &'a str, lines: &[Line]) -> Reader<'a> {
         let codes = lines.iter().map(|it| &source[it.code.clone()]);
-        let branches = codes.filter(|it| it.starts_with("s_branch") || it.starts_with("s_cbranch"));
+        let branches = codes.filter(|it| is_branch(it));
         Reader {
             source,
             text: source.as_bytes().to_vec(),
@@ -122,6 +114,7 @@ impl<'a> Reader<'a> {
 
     fn dump(&mut self, lines: &mut [Line]) {
         self.set_data_aside(lines);
+        let data = data_rows(self.source, lines);
         for group in lines.split_inclusive(|it| matches!(it.kind, Kind::Row(_))) {
             let (between, row) = match group {
                 [
@@ -141,7 +134,7 @@ impl<'a> Reader<'a> {
                 self.between_rows(line, foreign.contains(&index));
             }
             if let Some((line, words)) = row {
-                self.row(line, words);
+                self.row(line, words, data.contains(&line.range.start));
             }
         }
     }
@@ -259,19 +252,16 @@ impl<'a> Reader<'a> {
         }
         // A listing does not give the types of its symbols.
         let is_aligned = self.next_address.is_none_or(|it| it.is_multiple_of(256));
-        let follows_end = self.last_mnemonic.is_none_or(|it| {
-            ["s_endpgm", "s_setpc", "s_set_pc"]
-                .iter()
-                .any(|end| it.starts_with(end))
-                || (it == "s_branch" && is_aligned)
-        });
+        let follows_end = self
+            .last_mnemonic
+            .is_none_or(|it| ends_function(it) || (it == "s_branch" && is_aligned));
         if (follows_end || self.zeros.is_some()) && !self.branched_to.contains(text) {
             self.marks.push((line.range.start, Mark::Function(name)));
             self.parts.push(line.range.start);
         }
     }
 
-    fn row(&mut self, line: &Line, words: &Words) {
+    fn row(&mut self, line: &Line, words: &Words, is_data: bool) {
         let (at, size) = (line.range.start, words.bytes.len() as u64);
         let expected = self.next_address;
         let address = words.address.or(expected).unwrap_or(0);
@@ -293,7 +283,7 @@ impl<'a> Reader<'a> {
         self.next_address = Some(address.saturating_add(size));
         let code = &self.source[line.code.clone()];
         let mnemonic = code.split([' ', '\t']).next().unwrap_or_default();
-        if !matches!(mnemonic, "s_nop" | "s_code_end") {
+        if !is_data && !matches!(mnemonic, "s_nop" | "s_code_end") {
             self.last_mnemonic = Some(mnemonic);
         }
         // Mesa's words for what its disassembler cannot print, and LLVM's.
@@ -301,7 +291,7 @@ impl<'a> Reader<'a> {
             || code.ends_with(" + clamp")
             || code.ends_with(" + sdwa")
             || code.starts_with('<');
-        if is_undecoded {
+        if is_undecoded || (is_data && !code.starts_with('.')) {
             self.blank(line.code.clone());
             self.marks.push((at, Mark::Data(size)));
         }

@@ -3,7 +3,7 @@
 use memchr::memmem;
 
 use super::fit;
-use super::line::{Kind, lines};
+use super::line::{Kind, Line, lines};
 use super::words::Style;
 
 const SAMPLE_INSTRUCTIONS: usize = 48;
@@ -24,6 +24,22 @@ pub(super) fn style_of(source: &str) -> Option<Style> {
     starts.find_map(|start| sample(source, start))
 }
 
+/// Whether no assembler would take a listing. `None` if, read whole, it is no listing after all.
+pub(super) fn is_dump(source: &str, lines: &[Line], style: Style) -> Option<bool> {
+    let count = |is: &dyn Fn(&Line) -> bool| lines.iter().filter(|it| is(it)).count();
+    let is_heading = |it: &Line| match it.kind {
+        Kind::Label => style == Style::Bare && source[it.code.clone()] == *"BB0:",
+        _ => matches!(it.kind, Kind::Heading | Kind::Section(_) | Kind::Symbol(_)),
+    };
+    let has_heading = lines.iter().any(is_heading);
+    // A source may only start with lines that were pasted from a listing.
+    let rows = count(&|it| matches!(it.kind, Kind::Row(_)));
+    if !has_heading && rows < count(&|it| matches!(it.kind, Kind::Instruction)).max(1) {
+        return None;
+    }
+    Some(has_heading || count(&|it| matches!(it.kind, Kind::Directive)) == 0)
+}
+
 fn sample(source: &str, start: usize) -> Option<Style> {
     let (mut rows, mut plain, mut has_heading) = (Vec::new(), 0, false);
     for line in lines(source, start).take(SAMPLE_LINES) {
@@ -33,7 +49,6 @@ fn sample(source: &str, start: usize) -> Option<Style> {
             Kind::Instruction => plain += 1,
             Kind::Heading if code.ends_with("amdgpu") => return Some(Style::Addressed),
             Kind::Heading => has_heading = true,
-            Kind::Label => has_heading |= code == "BB0:",
             _ => {}
         }
         if rows.len() + plain == SAMPLE_INSTRUCTIONS {
