@@ -105,7 +105,7 @@ If nil, Eglot is not started."
         (re-search-forward amdgpu-asm--listed end t 4))))
 
 (defun amdgpu-asm-buffer-p ()
-  "Whether this buffer has the name and the content of AMDGPU assembly or a listing."
+  "Whether this buffer is AMDGPU assembly or a listing, by name and content."
   (save-excursion
     (without-restriction
       (pcase (file-name-extension (or buffer-file-name ""))

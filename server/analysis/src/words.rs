@@ -91,7 +91,8 @@ fn spare_wait_bits(placed: &PlacedInstruction) -> u16 {
 fn means_the_same(text: &str, placed: &PlacedInstruction, decoded: &Decoded) -> bool {
     let mut plain = decoded.text.clone();
     for (detail, without) in [("lit(", "("), ("lit64(", "("), ("_e64 ", " ")] {
-        if !text.contains(detail) && !(detail == "_e64 " && text.contains("_e32 ")) {
+        let is_spelled = text.contains(detail) || (detail == "_e64 " && text.contains("_e32 "));
+        if !is_spelled {
             plain = plain.replace(detail, without);
         }
     }
