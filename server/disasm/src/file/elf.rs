@@ -224,7 +224,7 @@ impl<'a> Reader<'a> {
                 without_addends
                     .iter()
                     .flat_map(|it| it.0)
-                    .map(|it| elf::Rela64::from(it.clone())),
+                    .map(|it| elf::Rela64::from(*it)),
             );
             for entry in entries {
                 let Some(index) = entry.symbol(LE, false) else {

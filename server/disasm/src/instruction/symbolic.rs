@@ -150,7 +150,7 @@ fn swizzle(value: u64, processor: &Processor, out: &mut String) -> Option<()> {
             let [a, b, c, d] = [0, 2, 4, 6].map(|shift| value >> shift & 3);
             format!("QUAD_PERM,{a},{b},{c},{d}")
         }
-        0x8000.. => return None,
+        _ if value >= 0x8000 => return None,
         _ if (and, or) == (31, 0) && xor.is_power_of_two() => format!("SWAP,{xor}"),
         _ if (and, or) == (31, 0) && xor > 0 && (xor + 1).is_power_of_two() => {
             format!("REVERSE,{}", xor + 1)
