@@ -210,7 +210,7 @@ impl<'a> Reader<'a> {
             else {
                 continue;
             };
-            // Older objects keep the addend in the bytes, which are then printed as they are.
+            // Older objects keep the addend in the bytes, which are printed as they are.
             let mut entries = Vec::new();
             entries.extend(
                 table
@@ -232,9 +232,8 @@ impl<'a> Reader<'a> {
                 };
                 let (symbol, addend) =
                     self.referent(index, entry.r_addend(LE), &mut unnamed_starts)?;
-                let is_defined = self.place_of(index)?.is_some();
+
                 self.image.sections[place].relocations.push(Relocation {
-                    is_defined,
                     offset: entry.r_offset(LE) as usize,
                     kind: entry.r_type(LE, false).0,
                     symbol,

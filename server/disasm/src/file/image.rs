@@ -69,8 +69,6 @@ pub struct Relocation {
     pub kind: u32,
     pub symbol: String,
     pub addend: i64,
-    /// Whether the symbol is in the same file.
-    pub is_defined: bool,
 }
 
 impl<'a> Image<'a> {

@@ -4,8 +4,6 @@ use std::fmt::Write;
 
 use crate::file::Relocation;
 
-const REL16: u32 = 14;
-
 /// Each type's number and name; then, if an operand can ask for it, how, and the size of the literal.
 const KINDS: [(u32, &str, &str, usize); 13] = [
     (1, "ABS32_LO", "@abs32@lo", 4),
@@ -20,7 +18,7 @@ const KINDS: [(u32, &str, &str, usize); 13] = [
     (10, "REL32_LO", "@rel32@lo", 4),
     (11, "REL32_HI", "@rel32@hi", 4),
     (13, "RELATIVE64", "", 0),
-    (REL16, "REL16", "", 0),
+    (14, "REL16", "", 0),
 ];
 
 impl Relocation {
@@ -35,10 +33,6 @@ impl Relocation {
     pub fn as_literal(&self, size: usize) -> Option<String> {
         let (.., specifier, _) = KINDS.iter().find(|it| (it.0, it.3) == (self.kind, size))?;
         Some(self.expression(specifier))
-    }
-
-    pub fn as_branch_target(&self) -> Option<String> {
-        (self.kind == REL16 && self.addend == 0).then(|| self.symbol.clone())
     }
 
     /// A line that stands at the offset `here`.

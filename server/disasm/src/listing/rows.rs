@@ -215,9 +215,7 @@ impl Rows<'_> {
                     before_target = hole.text.start as u8;
                     None
                 }
-                (HoleKind::Branch(0), [only]) if only.offset == at && !only.is_defined => {
-                    only.as_branch_target()
-                }
+
                 (HoleKind::Literal, [only])
                     if only.offset == literal.start && is_zero(literal.clone()) =>
                 {
