@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, ChildStdin, Stdio};
+use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::Duration;
 
@@ -33,6 +33,11 @@ pub fn range(start: (u32, u32), end: (u32, u32)) -> Value {
     })
 }
 
+pub fn framed(body: impl AsRef<[u8]>) -> Vec<u8> {
+    let header = format!("Content-Length: {}\r\n\r\n", body.as_ref().len());
+    [header.as_bytes(), body.as_ref()].concat()
+}
+
 fn read_message(reader: &mut impl BufRead) -> Option<Value> {
     let mut headers = reader.by_ref().lines().map_while(Result::ok);
     let length = headers
@@ -53,17 +58,21 @@ impl<'a> Client<'a> {
     }
 
     pub fn start_with(project: &'a Project, options: Value, capabilities: Value) -> Client<'a> {
-        let mut server = project
-            .command("--stdio")
-            .stderr(Stdio::inherit())
-            .spawn()
-            .unwrap();
+        let mut client = Client::connect(project, project.command("--stdio"));
+        client
+            .initialize(json!({ "capabilities": capabilities, "initializationOptions": options }));
+        client
+    }
+
+    /// Starts a server, and sends it nothing yet.
+    pub fn connect(project: &'a Project, mut command: Command) -> Client<'a> {
+        let mut server = command.stderr(Stdio::inherit()).spawn().unwrap();
         let mut output = BufReader::new(server.stdout.take().unwrap());
         let (sender, incoming) = channel();
         std::thread::spawn(move || {
             std::iter::from_fn(|| read_message(&mut output)).try_for_each(|it| sender.send(it))
         });
-        let mut client = Client {
+        Client {
             project,
             input: server.stdin.take(),
             server,
@@ -71,15 +80,13 @@ impl<'a> Client<'a> {
             unread: VecDeque::new(),
             last_id: 0,
             capabilities: Value::Null,
-        };
-        let params = json!({
-            "capabilities": capabilities,
-            "initializationOptions": options,
-            "rootUri": client.uri(""),
-        });
-        client.capabilities = client.request("initialize", params)["capabilities"].take();
-        client.notify("initialized", json!({}));
-        client
+        }
+    }
+
+    pub fn initialize(&mut self, mut params: Value) {
+        params["rootUri"] = json!(self.uri(""));
+        self.capabilities = self.request("initialize", params)["capabilities"].take();
+        self.notify("initialized", json!({}));
     }
 
     /// The URI of a file in the project. A name with a scheme is a URI already.
@@ -98,13 +105,11 @@ impl<'a> Client<'a> {
         if !params.is_null() {
             message["params"] = params;
         }
-        let body = message.to_string();
-        let framed = format!("Content-Length: {}\r\n\r\n{body}", body.len());
-        self.input
-            .as_mut()
-            .unwrap()
-            .write_all(framed.as_bytes())
-            .unwrap();
+        self.send_bytes(&framed(message.to_string()));
+    }
+
+    pub fn send_bytes(&mut self, bytes: &[u8]) {
+        self.input.as_mut().unwrap().write_all(bytes).unwrap();
     }
 
     pub fn notify(&mut self, method: &str, params: Value) {
@@ -113,9 +118,18 @@ impl<'a> Client<'a> {
 
     /// The whole reply to a request, which may be an error.
     pub fn reply(&mut self, method: &str, params: Value) -> Value {
+        let id = self.ask(method, params);
+        self.reply_to(id)
+    }
+
+    /// Sends a request and gives its id, without waiting.
+    pub fn ask(&mut self, method: &str, params: Value) -> u64 {
         self.last_id += 1;
-        let id = self.last_id;
-        self.send(json!({ "id": id, "method": method }), params);
+        self.send(json!({ "id": self.last_id, "method": method }), params);
+        self.last_id
+    }
+
+    pub fn reply_to(&mut self, id: u64) -> Value {
         self.wait_for(|it| it["id"] == id && it["method"].is_null())
     }
 

@@ -7,7 +7,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
-pub use client::{Client, range};
+pub use client::{Client, framed, range};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -52,7 +52,25 @@ impl Project {
 
     /// `arguments` are split at spaces.
     pub fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_gcnls"));
+        self.prepare(Command::new(env!("CARGO_BIN_EXE_gcnls")), arguments)
+    }
+
+    /// The same under a cap on address space.
+    #[cfg(target_os = "linux")]
+    pub fn capped_command(&self, mebibytes: usize, arguments: &str) -> Command {
+        let mut shell = Command::new("sh");
+        let script = format!("ulimit -v {} && exec \"$0\" \"$@\"", mebibytes << 10);
+        shell.args(["-c", &script, env!("CARGO_BIN_EXE_gcnls")]);
+        self.prepare(shell, arguments)
+    }
+
+    #[cfg(unix)]
+    pub fn make_pipe(&self, name: &str) {
+        let made = Command::new("mkfifo").arg(self.path(name)).status();
+        assert!(made.unwrap().success());
+    }
+
+    fn prepare(&self, mut command: Command, arguments: &str) -> Command {
         command
             .args(arguments.split_whitespace())
             .current_dir(self.folder.path());

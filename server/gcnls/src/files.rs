@@ -11,10 +11,12 @@ const MAX_MEBIBYTES: usize = 64;
 /// The largest source that is analysed.
 pub const MAX_BYTES: usize = MAX_MEBIBYTES << 20;
 
-pub const HOLDS_NUL: &str = "holds NUL bytes; source must be UTF-8 text";
-
 pub fn too_large() -> io::Error {
-    io::Error::other(format!("larger than the limit of {MAX_MEBIBYTES} MiB"))
+    larger_than(MAX_MEBIBYTES)
+}
+
+fn larger_than(mebibytes: usize) -> io::Error {
+    io::Error::other(format!("larger than the limit of {mebibytes} MiB"))
 }
 
 pub struct Decoded {
@@ -24,11 +26,33 @@ pub struct Decoded {
 }
 
 pub fn read(path: &Path) -> io::Result<Decoded> {
-    let file = File::open(path)?;
+    let file = open_named(path)?;
     if file.metadata()?.len() > MAX_BYTES as u64 {
         return Err(too_large());
     }
     read_from(file)
+}
+
+/// For a path on the command line. A stream that the shell hands over, as for `<(command)`, is
+/// read like standard input.
+pub fn open_named(path: &Path) -> io::Result<File> {
+    let streams = ["/dev/stdin", "/dev/fd", "/proc/self/fd"];
+    if path.is_dir() || !streams.iter().any(|it| path.starts_with(it)) {
+        regular_length(path)?;
+    }
+    File::open(path)
+}
+
+/// Even to open a device or a pipe could block.
+fn regular_length(path: &Path) -> io::Result<u64> {
+    let metadata = fs::metadata(path)?;
+    if metadata.is_dir() {
+        Err(io::Error::other("it is a folder"))
+    } else if !metadata.is_file() {
+        Err(io::Error::other("it is a device or a pipe, not a file"))
+    } else {
+        Ok(metadata.len())
+    }
 }
 
 pub fn read_from(reader: impl Read) -> io::Result<Decoded> {
@@ -46,19 +70,37 @@ pub fn decode(bytes: &[u8]) -> Decoded {
     Decoded { text, lossy }
 }
 
-/// For a file that the user did not name: a device or a pipe could block, or never end.
+/// Why a decoded file is no source, if it is none.
+pub fn why_not_text(text: &str) -> Option<&'static str> {
+    if is_bare_utf16(text) {
+        return Some("it seems to be UTF-16 without a byte order mark; save it as UTF-8");
+    }
+    (text.contains('\0')).then_some("holds NUL bytes; source must be UTF-8 text")
+}
+
+/// ASCII in UTF-16 has a NUL beside each character.
+pub fn is_bare_utf16(text: &str) -> bool {
+    const SAMPLE_BYTES: usize = 1024;
+    let sample = &text.as_bytes()[..text.len().min(SAMPLE_BYTES)];
+    let is_ascii = |it: u8| it.is_ascii_graphic() || it.is_ascii_whitespace();
+    let pairs = sample.windows(2).filter(|it| it[0] == 0 && is_ascii(it[1]));
+    pairs.count() * 3 > sample.len()
+}
+
+/// For a file that the user did not name.
 pub fn read_regular(path: &Path) -> io::Result<Vec<u8>> {
-    let metadata = fs::metadata(path)?;
-    if metadata.is_dir() {
-        return Err(io::Error::other("it is a folder"));
-    } else if !metadata.is_file() {
-        return Err(io::Error::other("it is a device or a pipe, not a file"));
-    } else if metadata.len() > MAX_BYTES as u64 {
-        return Err(too_large());
+    read_up_to(path, MAX_MEBIBYTES)
+}
+
+pub fn read_up_to(path: &Path, mebibytes: usize) -> io::Result<Vec<u8>> {
+    let length = regular_length(path)?;
+    if length > (mebibytes as u64) << 20 {
+        return Err(larger_than(mebibytes));
     }
     let mut bytes = Vec::new();
+    bytes.try_reserve_exact(length as usize)?;
     // Some of the kernel's files have no length, and block all the same.
-    (File::open(path)?.take(metadata.len())).read_to_end(&mut bytes)?;
+    (File::open(path)?.take(length)).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 

@@ -11,6 +11,7 @@ mod host;
 mod includes;
 mod lsp;
 mod text;
+mod threads;
 mod workspace;
 
 /// A program is many small values and a few large lists. This allocator is quicker for the first,

@@ -10,6 +10,7 @@ use ignore::WalkBuilder;
 use rayon::prelude::*;
 
 use super::args::{CheckFormat, Options};
+use super::progress::Progress;
 use super::report::{Rendered, Report};
 use super::terminal::Output;
 use super::{Outcome, fix, input};
@@ -45,12 +46,15 @@ pub fn run(
     }
     let workspace = Workspace::default();
     workspace.set_folders(paths.iter().filter(|it| it.is_dir()).cloned());
+    let has_many = paths.len() > 1 || paths.iter().any(|it| it.is_dir());
+    let progress = Progress::start(has_many && !paths.iter().any(|it| input::is_stdin(it)));
     let candidates = candidates(paths);
     let mut report = Report::new(options.format, output);
     // Before any report, since one file may include another.
     if fixes {
-        fix_all(&candidates, &context, &workspace, &mut report);
+        fix_all(&candidates, &context, &workspace, &progress, &mut report);
     }
+    progress.begin("Checking", candidates.len());
     for batch in candidates.chunks(BATCH) {
         let results: Vec<_> = batch
             .par_iter()
@@ -59,16 +63,20 @@ pub fn run(
                 let analysis = analyse(candidate, &context, &workspace)?;
                 Ok(analysis.map(|analysis| Rendered::all(options.format, &analysis)))
             })
+            .inspect(|_| progress.advance())
             .collect();
-        for result in results {
-            match result {
-                Ok(None) => {}
-                Ok(Some(diagnostics)) => report.file(diagnostics),
-                Err(failure) => report.failure(&failure),
+        progress.hide_for(|| {
+            for result in results {
+                match result {
+                    Ok(None) => {}
+                    Ok(Some(diagnostics)) => report.file(diagnostics),
+                    Err(failure) => report.failure(&failure),
+                }
             }
-        }
-        report.flush();
+            report.flush();
+        });
     }
+    drop(progress);
     Ok(report.finish())
 }
 
@@ -76,6 +84,7 @@ fn fix_all(
     candidates: &[Result<Candidate, String>],
     context: &Context,
     workspace: &Workspace,
+    progress: &Progress,
     report: &mut Report,
 ) {
     let mut seen = HashSet::new();
@@ -98,14 +107,19 @@ fn fix_all(
             |text: &str| input::analyse(path, text.into(), context, workspace, Analysis::new).ok();
         fix::file(path, &analysis, &recheck).map_err(|error| error.to_string())
     };
-    let results: Vec<_> = distinct.par_iter().map(fix_one).collect();
-    for (candidate, result) in distinct.iter().zip(results) {
-        let name = input::name(&candidate.path);
-        match result {
-            Ok(count) => report.fixed(&name, count),
-            Err(cause) => report.failure(&Mistake::new(format!("cannot fix {name}: {cause}"))),
+    progress.begin("Fixing", distinct.len());
+    let results = distinct.par_iter().map(fix_one);
+    let results: Vec<_> = results.inspect(|_| progress.advance()).collect();
+    progress.hide_for(|| {
+        for (candidate, result) in distinct.iter().zip(results) {
+            let name = input::name(&candidate.path);
+            match result {
+                Ok(count) => report.fixed(&name, count),
+                Err(cause) => report.failure(&Mistake::new(format!("cannot fix {name}: {cause}"))),
+            }
         }
-    }
+        report.flush();
+    });
 }
 
 /// Each file once, in the order of the arguments and then by name.
@@ -163,6 +177,13 @@ fn is_listing_file(path: &Path) -> bool {
         && start().is_some_and(|it| is_listing(&it))
 }
 
+fn has_assembly(path: &Path, text: &str) -> bool {
+    match Host::of_path(path) {
+        Some(host) => !host.read(text, &[]).is_empty(),
+        None => dialect::of(text) == Dialect::Amdgpu,
+    }
+}
+
 /// `None` for a file in a folder that has no AMDGPU assembly.
 fn analyse(
     Candidate { path, named }: &Candidate,
@@ -170,6 +191,12 @@ fn analyse(
     workspace: &Workspace,
 ) -> Result<Option<Analysis>, Mistake> {
     let text = input::read(path).map_err(Mistake::new)?.text;
+    // It is refused, but in a folder only if it would have been checked.
+    if files::is_bare_utf16(&text) {
+        let is_wanted = *named || has_assembly(path, &text.replace('\0', ""));
+        let refused = || input::analyse(path, text, context, workspace, Analysis::new);
+        return is_wanted.then(refused).transpose();
+    }
     let dialect = Host::of_path(path).is_none().then(|| dialect::of(&text));
     let is_doubtful = !named && dialect == Some(Dialect::Unclear);
     match dialect {

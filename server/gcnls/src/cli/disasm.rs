@@ -1,6 +1,5 @@
 //! `gcnls disasm`.
 
-use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
@@ -64,12 +63,12 @@ fn read(path: &Path) -> io::Result<Vec<u8>> {
     if input::is_stdin(path) {
         io::stdin().take(limit + 1).read_to_end(&mut bytes)?;
     } else {
-        let file = File::open(path)?;
+        let file = crate::files::open_named(path)?;
         let size = file.metadata()?.len();
         if size > limit {
             return Err(too_large());
         }
-        bytes.reserve(size as usize);
+        bytes.try_reserve_exact(size as usize)?;
         file.take(limit + 1).read_to_end(&mut bytes)?;
     }
     (bytes.len() <= MAX_FILE_BYTES)

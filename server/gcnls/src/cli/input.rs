@@ -58,8 +58,11 @@ pub fn analyse(
 ) -> Result<Analysis, Mistake> {
     let refuse = |cause: &dyn fmt::Display| Mistake::new(format!("{}: {cause}", name(path)));
     let host = Host::of_path(path);
-    if host.is_none() && text.contains('\0') {
-        return Err(refuse(&files::HOLDS_NUL));
+    // A compiler passes over a stray NUL.
+    if (host.is_none() || files::is_bare_utf16(&text))
+        && let Some(cause) = files::why_not_text(&text)
+    {
+        return Err(refuse(&cause));
     }
     let path = (!is_stdin(path)).then(|| path.to_owned());
     let around = Surroundings {

@@ -13,6 +13,7 @@ mod human;
 mod input;
 mod isa;
 mod json;
+mod progress;
 mod report;
 mod resources;
 mod sarif;
@@ -53,9 +54,7 @@ pub fn run() -> ExitCode {
 }
 
 fn on_pool(command: Command) -> Outcome {
-    let pool = rayon::ThreadPoolBuilder::new()
-        .stack_size(crate::STACK_BYTES)
-        .build();
+    let pool = crate::threads::pool();
     pool.map_err(|error| format!("cannot start threads: {error}"))?
         .install(|| {
             let mut output = Output::new();

@@ -1,8 +1,6 @@
 //! What the build says, in `compile_commands.json`.
 
 use std::collections::HashMap;
-use std::fs::File;
-use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
 use gcnls_asm::program::TargetSettings;
@@ -10,11 +8,13 @@ use gcnls_isa::{Target, Wave};
 use serde::Deserialize;
 
 use super::{Inputs, Mistake, build_flags};
-use crate::files::real_path;
+use crate::files::{self, real_path};
 use crate::host::Host;
 
 /// Where to look in each folder above a source file.
 pub const LOCATIONS: [&str; 2] = ["compile_commands.json", "build/compile_commands.json"];
+
+const MAX_MEBIBYTES: usize = 512;
 
 pub struct CompileCommands {
     choices: HashMap<PathBuf, TargetSettings>,
@@ -33,9 +33,7 @@ struct Entry {
 
 impl CompileCommands {
     pub fn load(path: &Path) -> Result<CompileCommands, Mistake> {
-        let file = File::open(path).map_err(|error| Mistake::in_file(path, error))?;
-        let entries: Vec<Entry> = serde_json::from_reader(BufReader::new(file))
-            .map_err(|error| Mistake::in_file(path, error))?;
+        let entries = read_entries(path).map_err(|error| Mistake::in_file(path, error))?;
         let mut choices = HashMap::<PathBuf, TargetSettings>::new();
         let mut inputs = HashMap::new();
         for entry in entries {
@@ -90,6 +88,12 @@ impl CompileCommands {
             .for_each(|(_, other)| merge(&mut choice, other));
         (!targets.is_empty()).then_some(TargetSettings { targets, ..choice })
     }
+}
+
+fn read_entries(path: &Path) -> std::io::Result<Vec<Entry>> {
+    let bytes = files::read_up_to(path, MAX_MEBIBYTES)?;
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    Ok(serde_json::from_str(&text)?)
 }
 
 /// A file that is built several times has to suit every build. Where their wave sizes or features

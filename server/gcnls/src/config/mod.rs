@@ -92,7 +92,7 @@ impl Configuration {
         let Some((_, source)) = self.source.as_ref().filter(|_| !self.is_broken()) else {
             return;
         };
-        let Some(path) = nearest(source, &compile_commands::LOCATIONS) else {
+        let Some(path) = nearest(source, &compile_commands::LOCATIONS, Path::is_file) else {
             return;
         };
         match workspace.config.builds.get(&path, CompileCommands::load) {
@@ -165,7 +165,8 @@ impl Configuration {
 
 /// The `gcnls.toml` that applies to a resolved path.
 pub fn project_file(source: &Path) -> Option<PathBuf> {
-    nearest(source, &[project::FILE_NAME])
+    // A folder or a pipe of that name is a mistake to report.
+    nearest(source, &[project::FILE_NAME], Path::exists)
 }
 
 pub fn project_mistake(path: &Path, workspace: &Workspace) -> Option<Mistake> {
@@ -179,8 +180,8 @@ fn load_project(path: &Path, workspace: &Workspace) -> Result<Arc<Project>, Mist
     }
 }
 
-fn nearest(source: &Path, locations: &[&str]) -> Option<PathBuf> {
+fn nearest(source: &Path, locations: &[&str], counts: fn(&Path) -> bool) -> Option<PathBuf> {
     let folders = source.ancestors().skip(1);
     let mut candidates = folders.flat_map(|folder| locations.iter().map(|it| folder.join(it)));
-    candidates.find(|candidate| candidate.is_file())
+    candidates.find(|candidate| counts(candidate))
 }

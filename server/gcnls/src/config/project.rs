@@ -26,6 +26,10 @@ impl Project {
     }
 
     pub fn of_text(path: &Path, text: io::Result<Arc<str>>) -> Result<Project, Mistake> {
+        let text = text.and_then(|text| match files::why_not_text(&text) {
+            Some(cause) => Err(io::Error::other(cause)),
+            None => Ok(text),
+        });
         let text = text.map_err(|error| Mistake::at(path, "".into(), *fault_at(0..0, error)))?;
         Project::parse(&text, path.parent().unwrap_or(path))
             .map_err(|fault| Mistake::at(path, text, *fault))

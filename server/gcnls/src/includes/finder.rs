@@ -134,8 +134,8 @@ impl<'a> Finder<'a> {
         }
         let decoded = self.around.workspace.read(real, self.around.reads)?;
         self.total_bytes.update(|it| it + decoded.text.len());
-        if decoded.text.contains('\0') {
-            return Err(io::Error::other(files::HOLDS_NUL));
+        if let Some(cause) = files::why_not_text(&decoded.text) {
+            return Err(io::Error::other(cause));
         }
         let entry = (files::tidy(path), decoded);
         self.texts.borrow_mut().insert(real.to_owned(), entry);

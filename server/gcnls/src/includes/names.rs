@@ -21,7 +21,8 @@ impl Names {
                 .ends_with(['.', '#']);
             let rest = text[at + WORD.len()..].trim_start_matches([' ', '\t']);
             let rest = rest.strip_prefix(['"', '<']).filter(|_| is_directive)?;
-            let end = (rest.bytes().take(MAX_PATH_BYTES)).position(|it| b"\">\n".contains(&it))?;
+            let end =
+                (rest.bytes().take(MAX_PATH_BYTES)).position(|it| b"\">\r\n".contains(&it))?;
             Some(rest[..end].rsplit(['/', '\\']).next()?.to_lowercase())
         });
         Names(names.collect())

@@ -18,50 +18,62 @@ mod resources;
 mod server;
 mod settings;
 mod snapshot;
+mod transport;
 mod views;
 mod watchers;
 mod writing;
 
-use std::io::{IsTerminal, Write};
+use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use server::Backend;
-use tower_lsp_server::{LspService, Server};
+use tower_lsp_server::{LspService, LspServiceBuilder};
 
-/// Requests that wait for an analysis must not keep edits waiting behind them.
-const CONCURRENT_MESSAGES: usize = 64;
-
-/// Serves until `exit` or the end of input. As the protocol asks, the exit code is 0 only after
-/// `shutdown`.
+/// Serves until `exit`, or until the client has gone. As the protocol asks, the exit code is 0
+/// only after `shutdown`.
 pub fn serve() -> ExitCode {
-    let say = |message: &str| drop(writeln!(std::io::stderr(), "gcnls: {message}"));
-    if std::io::stdin().is_terminal() {
+    let say = |message: &str| drop(writeln!(io::stderr(), "gcnls: {message}"));
+    if io::stdin().is_terminal() {
         say("the language server is waiting for an editor; `gcnls --help` lists the commands");
     }
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .thread_stack_size(crate::STACK_BYTES)
-        .build();
-    let Ok(runtime) = runtime.inspect_err(|error| say(&format!("cannot start: {error}"))) else {
-        return ExitCode::FAILURE;
-    };
     let shut_down = Arc::new(AtomicBool::new(false));
-    let (service, socket) = LspService::build(|client| Backend::new(client, shut_down.clone()))
+    let served = runtime().and_then(|runtime| {
+        let service = service(shut_down.clone()).finish();
+        let served = runtime.block_on(transport::serve(service, io::stdin(), io::stdout()));
+        // An analysis may still be under way.
+        runtime.shutdown_background();
+        served
+    });
+    if let Err(error) = served {
+        say(&format!("cannot start: {error}"));
+    }
+    if shut_down.load(Ordering::Relaxed) {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    }
+}
+
+fn runtime() -> io::Result<tokio::runtime::Runtime> {
+    let mut builder = tokio::runtime::Builder::new_current_thread();
+    builder.enable_time().thread_stack_size(crate::STACK_BYTES);
+    if let Some(limit) = crate::threads::limit() {
+        builder.max_blocking_threads(limit);
+        // Searches of the workspace would start one for each core.
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(1);
+        pool.build_global().map_err(io::Error::other)?;
+    }
+    builder.build()
+}
+
+fn service(shut_down: Arc<AtomicBool>) -> LspServiceBuilder<Backend> {
+    LspService::build(|client| Backend::new(client, shut_down))
         .custom_method("gcnls/documentTarget", Backend::document_target)
         .custom_method("gcnls/expansion", Backend::expansion)
         .custom_method("gcnls/listing", Backend::listing)
         .custom_method("gcnls/registerPressure", Backend::register_pressure)
         .custom_method("gcnls/instructions", Backend::instructions)
         .custom_method("gcnls/instructionPage", Backend::instruction_page)
-        .finish();
-    let server = Server::new(tokio::io::stdin(), tokio::io::stdout(), socket);
-    runtime.block_on(server.concurrency_level(CONCURRENT_MESSAGES).serve(service));
-    // An analysis, or a read of standard input, may still be under way.
-    runtime.shutdown_background();
-    if shut_down.load(Ordering::Relaxed) {
-        ExitCode::SUCCESS
-    } else {
-        ExitCode::FAILURE
-    }
 }
