@@ -1,8 +1,7 @@
 //! Development tasks: `cargo xtask --help`.
 
 mod agreement;
-mod bench_analysis;
-mod bench_inline;
+mod bench;
 mod binary;
 mod compiled;
 mod disasm;
@@ -40,8 +39,8 @@ enum Task {
     DescriptorDifferential(agreement::descriptors::Arguments),
     /// Time the analyses on one function with many loops, at two sizes.
     BenchAnalysis,
-    /// Time a keystroke in a 10,000-line header against llvm-mc's start-up.
-    BenchInline,
+    /// Time gcnls beside llvm-mc, on the command line and in an editor.
+    Bench(bench::Arguments),
     /// Compare gcnls with clang on random inline asm statements.
     InlineDifferential(agreement::inline::Arguments),
     /// Compare gcnls with llvm-mc on metadata blocks with random slips.
@@ -69,8 +68,8 @@ fn main() -> anyhow::Result<()> {
         Task::Vectors { check } => agreement::vectors::run(check),
         Task::Differential(arguments) => agreement::differential::run(arguments),
         Task::DescriptorDifferential(arguments) => agreement::descriptors::run(arguments),
-        Task::BenchAnalysis => bench_analysis::run(),
-        Task::BenchInline => bench_inline::run(),
+        Task::BenchAnalysis => bench::loops::run(),
+        Task::Bench(arguments) => bench::run(arguments),
         Task::InlineDifferential(arguments) => agreement::inline::run(arguments),
         Task::MetadataDifferential(arguments) => agreement::metadata::run(arguments),
         Task::PreprocessorDifferential(arguments) => agreement::preprocessor::run(arguments),

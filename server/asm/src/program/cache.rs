@@ -19,6 +19,9 @@ use crate::{Bound, Fixup, Value};
 /// Stands among the values for a label or an undefined word.
 const RELOCATABLE: i64 = i64::MIN;
 
+/// For each target. Past this, lines hardly repeat, and keeping them would double the memory.
+const MAX_LINES: usize = 1 << 18;
+
 /// What one assembly of a text hands on to the next.
 #[derive(Default)]
 pub struct Cache {
@@ -141,7 +144,8 @@ impl Cache {
             encoded: encoded.clone(),
             used_in: self.round,
         };
-        let lines = self.lines(target);
+        let lines = Some(self.lines(target))
+            .filter(|it| it.shapes.len() + it.variants.len() < MAX_LINES)?;
         if let Some(shape) = (!names.is_empty())
             .then(|| lines.shapes.get(code))
             .flatten()

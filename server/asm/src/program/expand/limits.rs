@@ -27,15 +27,18 @@ pub static EXPANSION_LIMIT: Rule = Rule {
 pub const MAX_CALL_DEPTH: usize = 20;
 /// Repetitions within repetitions, and files within files.
 pub const MAX_NESTING: usize = 64;
-/// Tokens that are read in expansions, and in files that are included again.
-const MAX_TOKENS: usize = 5_000_000;
-/// A long token or comment counts as one token for each so many bytes.
-pub const BYTES_PER_TOKEN: usize = 16;
-/// What it costs to start on a body, in tokens.
+/// The work on expansions, and on files that are included again. It comes to about a million
+/// instructions, whose memory is what the limit guards.
+const MAX_STEPS: usize = 8_000_000;
+/// What a line that is not blank costs, before its length.
+const LINE_COST: usize = 3;
+const TOKENS_PER_STEP: usize = 8;
+pub const BYTES_PER_STEP: usize = 32;
+/// What it costs to start on a body.
 pub const FRAME_COST: usize = 1;
-/// Once a repetition has read this many tokens, its later rounds are taken to be as long as those so
+/// Once a repetition has taken this many steps, its later rounds are taken to be as long as those so
 /// far. Not sooner, as `.exitm` may end a long one early.
-pub const SAMPLE_TOKENS: usize = MAX_TOKENS / 20;
+pub const SAMPLE_STEPS: usize = MAX_STEPS / 20;
 
 pub struct Budget {
     left: usize,
@@ -48,8 +51,8 @@ pub struct Budget {
 impl Default for Budget {
     fn default() -> Budget {
         Budget {
-            left: MAX_TOKENS,
-            granted: MAX_TOKENS,
+            left: MAX_STEPS,
+            granted: MAX_STEPS,
             rereading: 0,
         }
     }
@@ -63,7 +66,7 @@ impl Budget {
     /// The part of it that has been used, from 0 to 1.
     pub fn used(&self) -> f64 {
         match self.granted {
-            MAX_TOKENS => 1.0 - self.left as f64 / MAX_TOKENS as f64,
+            MAX_STEPS => 1.0 - self.left as f64 / MAX_STEPS as f64,
             _ => 1.0,
         }
     }
@@ -92,26 +95,26 @@ impl Pass<'_> {
             return Flow::Continue(());
         }
         // Blank lines are paid for with the size of their body.
-        let tokens = tokens.max(bytes / BYTES_PER_TOKEN);
-        self.charge(tokens + usize::from(tokens > 0), head)
+        let length = (tokens / TOKENS_PER_STEP).max(bytes / BYTES_PER_STEP);
+        self.charge(length + LINE_COST * usize::from(tokens > 0), head)
     }
 
-    pub(super) fn charge(&mut self, tokens: usize, span: Span) -> Flow {
-        self.foresee(tokens, span)?;
-        self.expander.budget.left -= tokens;
+    pub(super) fn charge(&mut self, steps: usize, span: Span) -> Flow {
+        self.foresee(steps, span)?;
+        self.expander.budget.left -= steps;
         Flow::Continue(())
     }
 
     /// Refuses work that would pass the limit.
-    pub(super) fn foresee(&self, tokens: usize, span: Span) -> Flow {
-        if tokens <= self.expander.budget.left {
+    pub(super) fn foresee(&self, steps: usize, span: Span) -> Flow {
+        if steps <= self.expander.budget.left {
             return Flow::Continue(());
         }
         let message = format!(
-            "this expands to too much: gcnls reads at most {} million tokens of expansions in a file",
-            MAX_TOKENS / 1_000_000
+            "this expands to too much: gcnls takes at most {} million steps for the expansions of a file, about a million lines",
+            MAX_STEPS / 1_000_000
         );
-        // The line at which the tokens ran out is a matter of chance.
+        // The line at which the steps ran out is a matter of chance.
         let outermost = self.frames.entries(self.origin);
         let outermost = outermost.take(self.expander.depth + self.expander.budget.rereading);
         let (origin, span) =

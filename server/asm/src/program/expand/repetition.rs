@@ -4,7 +4,7 @@ use gcnls_syntax::macros::{find_holes, parse_characters, parse_values};
 use gcnls_syntax::{Name, parse_line};
 
 use super::Flow;
-use super::limits::SAMPLE_TOKENS;
+use super::limits::SAMPLE_STEPS;
 use super::substitute::{Filling, Substitution};
 use crate::program::directives::{fixed, invalid, parsed};
 use crate::program::origin::{Cause, Entry, Spot};
@@ -71,7 +71,7 @@ impl Pass<'_> {
                 };
                 pass.read_substituted(&substitution, entry)?;
                 let spent = left.saturating_sub(pass.expander.budget.left());
-                if spent >= SAMPLE_TOKENS {
+                if spent >= SAMPLE_STEPS {
                     let to_come = (count - index - 1).saturating_mul(spent / (index + 1));
                     pass.foresee(to_come, name.span)?;
                 }

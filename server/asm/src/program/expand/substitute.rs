@@ -6,7 +6,7 @@ use std::fmt::Write;
 use gcnls_syntax::macros::{Actual, Filler, Hole, Value};
 use gcnls_syntax::{Name, Span};
 
-use super::limits::{BYTES_PER_TOKEN, FRAME_COST};
+use super::limits::{BYTES_PER_STEP, FRAME_COST};
 use super::{Flow, Stop};
 use crate::program::origin::{Entry, Piece, Spot};
 use crate::program::pass::Pass;
@@ -95,7 +95,7 @@ impl Pass<'_> {
             .map(|it| it.text.len())
             .sum();
         let size = body.span.range().len() + added;
-        self.foresee(size / BYTES_PER_TOKEN, entry.name)?;
+        self.foresee(size / BYTES_PER_STEP, entry.name)?;
 
         let text = match holes.is_empty() {
             true => body,
@@ -106,7 +106,7 @@ impl Pass<'_> {
         let flow = self.read(text, Some(entry));
         let read = left.saturating_sub(self.expander.budget.left());
         if !matches!(flow, Flow::Break(Stop::Refused(_))) {
-            self.charge((size / BYTES_PER_TOKEN).saturating_sub(read), name)?;
+            self.charge((size / BYTES_PER_STEP).saturating_sub(read), name)?;
         }
         flow
     }

@@ -234,8 +234,8 @@ fn what_has_no_end_is_one_error_and_the_rest_is_checked() {
     ];
     for (source, words) in [
         (".macro r\nx: r\nr\n.endm\nr", "within 20 calls"),
-        (".rept 1 << 40\ns_nop 0\n.endr", "million tokens"),
-        (&format!("{doubling}m0 x"), "million tokens"),
+        (".rept 1 << 40\ns_nop 0\n.endr", "million steps"),
+        (&format!("{doubling}m0 x"), "million steps"),
         (&(".rept 1\n".repeat(70) + &".endr\n".repeat(70)), "64 deep"),
         (".include \"b\"", "includes itself"),
         (".fill 1 << 40, 4, 0", "64 MiB"),
