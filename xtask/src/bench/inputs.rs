@@ -33,7 +33,7 @@ impl Input {
 /// llc's output for random modules, joined as if they had been one.
 fn compiled(lines: usize) -> Result<String> {
     const KERNELS: &str = "amdhsa.kernels:\n";
-    let target = corpus::targets(PROCESSOR)?[0];
+    let target = PROCESSOR.parse()?;
     let recipes: Vec<_> = RECIPES
         .iter()
         .filter(|it| ["alu", "memory", "matrix", "crowded"].contains(&it.name))

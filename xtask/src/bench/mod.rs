@@ -40,14 +40,16 @@ struct Figures {
 
 pub fn run(arguments: Arguments) -> Result<()> {
     let binary = arguments.binary.map_or_else(release_binary, Ok)?;
-    let folder = tempfile::tempdir()?;
+    // The inputs stay there, for a profiler.
+    let folder = project_root().join("target/bench");
+    fs::create_dir_all(&folder)?;
     let inputs = match &arguments.inputs[..] {
         [] => Input::value_variants(),
         named => named,
     };
     println!("The figure in brackets says how many times as fast as llvm-mc gcnls is.");
     for &input in inputs {
-        let file = written(input, 1, folder.path())?;
+        let file = written(input, 1, &folder)?;
         let small = whole_runs(&binary, &file, 15)?;
         let row = |name: &str, time: f64| {
             println!("  {name:34} {time:8.2} ms ({:.1})", small.llvm / time)
@@ -100,7 +102,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
             );
         }
         drop(session);
-        let large = whole_runs(&binary, &written(input, 10, folder.path())?, 3)?;
+        let large = whole_runs(&binary, &written(input, 10, &folder)?, 3)?;
         let asm = large
             .asm
             .zip(small.asm)
@@ -113,7 +115,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
             large.llvm / small.llvm
         );
     }
-    start_up(&binary, folder.path())?;
+    start_up(&binary, &folder)?;
     println!(
         "The binary has {:.1} MB.",
         fs::metadata(&binary)?.len() as f64 / 1e6
@@ -122,11 +124,8 @@ pub fn run(arguments: Arguments) -> Result<()> {
 }
 
 fn written(input: Input, scale: usize, folder: &Path) -> Result<PathBuf> {
-    let file = folder.join(if input == Input::Header {
-        "input.hpp"
-    } else {
-        "input.s"
-    });
+    let extension = if input == Input::Header { "hpp" } else { "s" };
+    let file = folder.join(format!("{input:?}-{scale}.{extension}").to_lowercase());
     fs::write(&file, input.text(scale)?)?;
     Ok(file)
 }

@@ -24,7 +24,7 @@ use std::ops::Range;
 use gcnls_asm::program::{Inspection, Program};
 use gcnls_asm::{Assembled, Bound};
 use gcnls_isa::{Syntax, Target, bit_field as fields};
-use gcnls_syntax::{Span, Statement};
+use gcnls_syntax::{OperandKind, Span, Statement};
 
 use crate::stand_in::{self, StandIn};
 use crate::{cursor, directive, machine_code};
@@ -137,7 +137,14 @@ pub fn hover_on(
     let target = cursor::targets_with(written.mnemonic.text, inspection).next();
     let target = target.unwrap_or(inspection.target);
 
+    let second = (written.operands.iter())
+        .skip_while(|it| it.kind != OperandKind::DoubleColon)
+        .nth(1)
+        .filter(|it| touches(it.span, at))
+        .and_then(|it| Some((it.span, instruction::usage(it.span.of(line.text), target)?)));
+
     let (span, mut paragraphs) = match &encoded {
+        None if second.is_some() => second?,
         None if touches(written.mnemonic.span, at) => (
             written.mnemonic.span,
             instruction::usage(written.mnemonic.text, target)?,

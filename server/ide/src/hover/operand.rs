@@ -168,10 +168,9 @@ pub fn describe_unassembled(
 fn heading(form: &Form, slot: &Slot) -> String {
     // A spelled-out `vcc` has no field, and the tables count it as implicit.
     let is_result = slot.role == Role::Sdst && slot.field.runs().is_empty();
-    let access = match slot.access {
+    let access = match form.access(slot) {
         _ if slot.class().is_none() => "",
         _ if is_result && form.writes(Implicit::Vcc) => " · written",
-        _ if is_relative_destination(form, slot) => " · written",
         Access::Reads => " · read",
         Access::Writes => " · written",
         Access::Updates => " · read and written",
@@ -188,19 +187,6 @@ fn heading(form: &Form, slot: &Slot) -> String {
         slot.name,
         roles::purpose(form, slot)
     )
-}
-
-/// The tables count the base of an indexed destination as read, since it may not be the register
-/// that is written.
-fn is_relative_destination(form: &Form, slot: &Slot) -> bool {
-    let is_relative = ["_movreld", "_movrelsd"]
-        .iter()
-        .any(|it| form.mnemonic.contains(it));
-    is_relative
-        && form
-            .slots
-            .first()
-            .is_some_and(|first| first.role == slot.role)
 }
 
 fn content(text: &str, bound: &Bound) -> Option<String> {
