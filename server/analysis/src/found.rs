@@ -6,6 +6,7 @@ use gcnls_asm::{Finding, Severity};
 use gcnls_syntax::Span;
 
 use crate::code::{Code, Instruction};
+use crate::layout::Layout;
 
 pub struct Found {
     /// The index of the instruction from whose line the finding's spans count.
@@ -100,28 +101,20 @@ fn insertion(
 ) -> Option<SourceFix> {
     let placed = instruction.placed;
     let range = code.program.written(placed.origin, placed.span);
-    let file = code.program.file_at(range.start);
     let is_in_call = code.program.is_in_call(placed.origin);
-    let (before, _) = file.text.split_at_checked(range.start - file.start)?;
-    let (_, after) = file.text.split_at_checked(range.end - file.start)?;
-    let line_start = before.rfind(['\n', '\r']).map_or(0, |at| at + 1);
-    let lead = before.get(line_start..)?;
+    let (start, end) = (
+        Layout::at(code.program, range.start)?,
+        Layout::at(code.program, range.end)?,
+    );
     // The whole instruction may be an argument of the call.
-    if is_in_call && !lead.trim().is_empty() {
+    if is_in_call && !start.lead.trim().is_empty() {
         return None;
     }
-    let indent: String = lead
-        .chars()
-        .map(|it| if it == '\t' { it } else { ' ' })
-        .collect();
-    let rest = after.find(['\n', '\r']).unwrap_or(after.len());
-    let is_crlf =
-        after.get(rest..)?.starts_with("\r\n") || before.get(..line_start)?.ends_with("\r\n");
-    let separator = format!("{}{indent}", if is_crlf { "\r\n" } else { "\n" });
+    let separator = [end.line_break, &start.alignment()].concat();
     let lines = insert.lines().join(&separator);
     let (at, text) = match insert {
         Insert::Before(_) => (range.start, lines + &separator),
-        Insert::After(_) => (range.end + rest, separator + &lines),
+        Insert::After(_) => (range.end + end.rest.len(), separator + &lines),
     };
     Some(SourceFix {
         title: insert.title(),

@@ -7,13 +7,18 @@
 pub mod code;
 mod found;
 mod hazards;
+mod layout;
 pub mod liveness;
 pub mod resources;
 #[cfg(test)]
 mod testing;
+#[cfg(test)]
+mod tests;
 mod unreachable;
 mod waits;
 mod words;
+
+use std::sync::atomic::AtomicBool;
 
 use gcnls_asm::Rule;
 use gcnls_asm::program::{Diagnostic, Program};
@@ -38,24 +43,68 @@ pub static RULES: &[&Rule] = &[
     &words::WORDS_MISMATCH,
 ];
 
+/// With fewer instructions, waking another thread costs more than it saves.
+const MIN_FOR_THREADS: usize = 8000;
+
 /// Nothing, if the processor is not known.
 pub fn check(program: &Program) -> Vec<Diagnostic> {
-    let Some(code) = Code::new(program, false) else {
-        return Vec::new();
+    check_unless(program, &AtomicBool::new(false)).unwrap_or_default()
+}
+
+/// As `check`, but it soon gives up with `None` once `cancelled` is set. It must then stay set.
+pub fn check_unless(program: &Program, cancelled: &AtomicBool) -> Option<Vec<Diagnostic>> {
+    let Some(mut code) = Code::new(program, false) else {
+        return Some(Vec::new());
     };
-    let mut found = check_instructions(&code);
-    let mut diagnostics = resources::check(&code, &mut found);
-    diagnostics.extend(found::diagnostics(&code, found));
-    diagnostics.extend(unreachable::check(&code));
+    code.cancelled = Some(cancelled);
+    let (code, mut on_kernels) = (&code, Vec::new());
+    let (mut found, (mut diagnostics, dead)) = side_by_side(
+        code,
+        || timing(code),
+        || {
+            let resources = || resources::check(code, &mut on_kernels);
+            side_by_side(code, resources, || unreachable::check(code))
+        },
+    );
+    if code.is_cancelled() {
+        return None;
+    }
+    found::withhold_unsafe_fixes(code, &mut found);
+    found.extend(on_kernels);
+    diagnostics.extend(found::diagnostics(code, found));
+    diagnostics.extend(dead);
     diagnostics.extend(words::check(program));
-    diagnostics
+    Some(diagnostics)
 }
 
 /// The checks that hold in one inline asm statement as in a whole program.
 pub fn check_instructions(code: &Code) -> Vec<Found> {
-    let mut found = Vec::new();
-    waits::check(code, &mut found);
-    hazards::check(code, &mut found);
+    let mut found = timing(code);
     found::withhold_unsafe_fixes(code, &mut found);
     found
+}
+
+fn timing(code: &Code) -> Vec<Found> {
+    let (mut found, mut hazards) = (Vec::new(), Vec::new());
+    side_by_side(
+        code,
+        || waits::check(code, &mut found),
+        || hazards::check(code, &mut hazards),
+    );
+    found.extend(hazards);
+    found
+}
+
+/// What has not started when the check is cancelled gives its default.
+fn side_by_side<A: Default + Send, B: Default + Send>(
+    code: &Code,
+    first: impl FnOnce() -> A + Send,
+    second: impl FnOnce() -> B + Send,
+) -> (A, B) {
+    let first = || (!code.is_cancelled()).then(first).unwrap_or_default();
+    let second = || (!code.is_cancelled()).then(second).unwrap_or_default();
+    match code.instructions.len() >= MIN_FOR_THREADS && !code.is_fragment {
+        true => rayon::join(first, second),
+        false => (first(), second()),
+    }
 }

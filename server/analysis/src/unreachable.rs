@@ -8,7 +8,7 @@ use gcnls_asm::{Example, Rule, Severity};
 use gcnls_isa::Trait;
 
 use crate::code::{Code, Function, Instruction};
-use crate::resources::routes::{entries, flood, is_return, reads_pc};
+use crate::resources::routes::{entries, flood, is_return};
 
 pub static UNREACHABLE_CODE: Rule = Rule {
     code: "unreachable-code",
@@ -39,13 +39,14 @@ fn is_guard(instruction: &Instruction) -> bool {
 /// Whether all the ways through a function are its direct branches.
 fn is_plain(code: &Code, function: &Function) -> bool {
     let own = &code.instructions[function.range.clone()];
-    let is_jump = |it: &Instruction| it.is_indirect() || it.form.is(Trait::Call);
     // A return address may be moved on before it is used.
     let makes_address = |it: &Instruction| {
-        reads_pc(it) || (it.form.is(Trait::Call) && code.target_of(it).is_some())
+        it.reads_pc() || (it.form.is(Trait::Call) && code.target_of(it).is_some())
     };
-    let has_computed_jump = own.iter().any(|it| it.is_indirect() && !is_return(it))
-        || (own.iter().any(is_jump) && own.iter().any(makes_address));
+    let has_computed_jump = code.has_jump(function)
+        && own
+            .iter()
+            .any(|it| (it.is_indirect() && !is_return(it)) || makes_address(it));
     let first = function.label.map(|it| it.address.stretch);
     let first = first.or(own.first().map(|it| it.placed.stretch));
     let last = own.last().filter(|it| Some(it.placed.stretch) == first);
@@ -71,9 +72,11 @@ fn reached_blocks(code: &Code) -> Vec<bool> {
     }
     // Where no label is marked as an entry, any but a local one may be.
     let named = program.labels().filter(|it| !it.name.starts_with(".L"));
-    starts.extend(named.filter_map(|it| block_at(it.address).filter(|&it| is_nameless[it])));
+    if is_nameless.contains(&true) {
+        starts.extend(named.filter_map(|it| block_at(it.address).filter(|&it| is_nameless[it])));
+    }
     flood(code.blocks.len(), starts, |block| {
-        let last = &code.instructions[code.blocks[block].range.end - 1];
+        let last = code.last_of(block);
         let is_call = last.form.is(Trait::Call);
         let back = Some(block + 1).filter(|&next| is_call && next < code.blocks.len());
         let callee = code.target_of(last).filter(|_| is_call).and_then(block_at);
@@ -98,7 +101,8 @@ pub fn check(code: &Code) -> Vec<Diagnostic> {
         return Vec::new();
     }
     let reached = reached_blocks(code);
-    if (code.instructions.iter()).all(|it| reached[it.block] || is_guard(it)) {
+    let unreached = (0..code.blocks.len()).filter(|&block| !reached[block]);
+    if (unreached.flat_map(|block| code.instructions_of(block))).all(|(_, it)| is_guard(it)) {
         return Vec::new();
     }
     let mut statements = BTreeMap::new();

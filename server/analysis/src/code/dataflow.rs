@@ -1,7 +1,5 @@
 //! What may hold on entry to each block, over all paths.
 
-use std::collections::BTreeSet;
-
 use super::Code;
 
 /// Real code settles in a few rounds. Stopping early can only miss a fact, and keeps the time in
@@ -9,48 +7,42 @@ use super::Code;
 const MAX_ROUNDS: usize = 24;
 
 impl Code<'_> {
-    /// The state on entry to each block. Each starts from `S::default()`, which must stand for
-    /// "nothing is known to be the case".
+    /// Each block that may have something to report, with the state on entry to it. States start
+    /// from `S::default()`, which must stand for "nothing is known to be the case".
     ///
-    /// `run` takes a state through a block. `join` adds a state to that of a successor, and says
-    /// whether that has changed.
+    /// `run` takes a state through a block, and says whether it has met something to report.
+    /// `join` adds a state to that of a successor, and says whether that has changed; it is also
+    /// told from which block to which.
     pub fn forward<S: Clone + Default>(
         &self,
-        run: impl FnMut(usize, &mut S),
-        mut join: impl FnMut(&mut S, &S) -> bool,
-    ) -> Vec<S> {
-        self.forward_by_edge(run, |into, state, _| join(into, state))
-    }
-
-    /// As `forward`, and `join` is also told from which block to which.
-    pub fn forward_by_edge<S: Clone + Default>(
-        &self,
-        mut run: impl FnMut(usize, &mut S),
+        mut run: impl FnMut(usize, &mut S) -> bool,
         mut join: impl FnMut(&mut S, &S, (usize, usize)) -> bool,
-    ) -> Vec<S> {
-        let mut states = vec![S::default(); self.blocks.len()];
-        let mut waiting: BTreeSet<usize> = (0..self.blocks.len()).collect();
+    ) -> Vec<(usize, S)> {
+        let count = self.blocks.len();
+        let mut states = vec![S::default(); count];
+        let (mut is_waiting, mut is_notable) = (vec![true; count], vec![true; count]);
         // Each round goes down the code once, so a change costs one more visit and not one for
         // each loop that it passes.
         for _ in 0..MAX_ROUNDS {
-            let mut round = std::mem::take(&mut waiting);
-            while let Some(block) = round.pop_first() {
+            let Some(first) = is_waiting.iter().position(|&it| it) else {
+                break;
+            };
+            for block in first..count {
                 let successors = &self.blocks[block].successors;
-                if successors.is_empty() {
+                if !std::mem::take(&mut is_waiting[block]) || successors.is_empty() {
                     continue;
                 }
+                if self.is_cancelled() {
+                    return Vec::new();
+                }
                 let mut state = states[block].clone();
-                run(block, &mut state);
+                is_notable[block] = run(block, &mut state);
                 for &next in successors {
-                    if join(&mut states[next], &state, (block, next)) {
-                        match next > block {
-                            true => round.insert(next),
-                            false => waiting.insert(next),
-                        };
-                    }
+                    is_waiting[next] |= join(&mut states[next], &state, (block, next));
                 }
             }
         }
-        states
+        let states = states.into_iter().enumerate();
+        (states.filter(|&(block, _)| is_notable[block] || is_waiting[block])).collect()
     }
 }

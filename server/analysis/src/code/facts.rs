@@ -168,7 +168,7 @@ impl Code<'_> {
         let &[onward, _] = &self.blocks.get(from)?.successors[..] else {
             return None;
         };
-        let mut between = Vec::new();
+        let mut between = SmallVec::<[Units; 8]>::new();
         let compare = instructions.find(|it| {
             between.extend(it.writes().map(|it| it.units));
             it.writes().any(|it| it.units == Units::SCC)

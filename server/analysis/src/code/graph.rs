@@ -13,6 +13,11 @@ enum Way {
     Out(Exit),
 }
 
+/// Its section and offset as one number, which a search can compare without a branch.
+fn position(address: Address) -> u128 {
+    u128::from(address.stretch.section) << 64 | u128::from(address.offset)
+}
+
 impl Instruction<'_> {
     pub fn address(&self) -> Address {
         Address {
@@ -24,21 +29,45 @@ impl Instruction<'_> {
     /// Whether it goes to an address that no label or offset gives, or may.
     pub fn is_indirect(&self) -> bool {
         let (form, name) = (self.form, self.form.mnemonic);
-        let has_offset = form.slots.iter().any(|slot| slot.syntax == Syntax::Branch);
-        (form.is(Trait::Branch) && !has_offset)
+        let has_offset = || form.slots.iter().any(|slot| slot.syntax == Syntax::Branch);
+        (form.is(Trait::Branch) && !has_offset())
             || name.starts_with("s_rfe")
             || matches!(
                 name,
                 "s_cbranch_g_fork" | "s_cbranch_i_fork" | "s_cbranch_join"
             )
     }
+
+    pub fn reads_pc(&self) -> bool {
+        matches!(self.form.mnemonic, "s_getpc_b64" | "s_get_pc_i64")
+    }
+
+    /// Whether it is a call, or may go to an address that is not written in it.
+    pub fn is_jump(&self) -> bool {
+        self.form.is(Trait::Call) || self.is_indirect()
+    }
+
+    /// Whether nothing but the next instruction can follow it.
+    fn only_goes_on(&self) -> bool {
+        !(self.form.is(Trait::Branch) || self.form.is(Trait::NoFallthrough) || self.is_jump())
+    }
 }
 
 impl Code<'_> {
     /// The index of the first instruction that does not lie before an address.
-    fn first_from(&self, address: Address) -> usize {
-        let key = |it: Address| (it.stretch.section, it.offset, it.stretch);
-        self.addresses.partition_point(|&it| key(it) < key(address))
+    pub(super) fn first_from(&self, address: Address) -> usize {
+        let first = self.first_from_offset(address);
+        let is_before =
+            |it: &Address| position(*it) == position(address) && it.stretch < address.stretch;
+        match &self.addresses[first..] {
+            later @ [next, ..] if is_before(next) => first + later.partition_point(is_before),
+            _ => first,
+        }
+    }
+
+    /// The same, whatever their stretches.
+    fn first_from_offset(&self, address: Address) -> usize {
+        (self.addresses).partition_point(|&it| position(it) < position(address))
     }
 
     /// The instruction at an address, or the first after the padding there.
@@ -71,37 +100,6 @@ impl Code<'_> {
         })
     }
 
-    /// For each instruction, whether one put before it would upset a distance that is written as a
-    /// number: a branch's, or that from `s_getpc_b64` to the `name@rel32@lo+4` after it.
-    pub fn pinned(&self) -> Vec<bool> {
-        const ADDRESS_STEPS: usize = 6;
-        let mut changes = vec![0i32; self.instructions.len() + 1];
-        for (index, instruction) in self.instructions.iter().enumerate() {
-            let mut operands = instruction.operands.iter();
-            let span = if matches!(instruction.form.mnemonic, "s_getpc_b64" | "s_get_pc_i64") {
-                let steps = self.instructions.iter().skip(index + 1).take(ADDRESS_STEPS);
-                let steps =
-                    steps.take_while(|it| !it.form.is(Trait::Branch) && !it.form.is(Trait::Call));
-                index + 1..index + 1 + steps.count()
-            } else if operands.any(|it| it.slot.syntax == Syntax::Branch && it.integer().is_some())
-            {
-                match self.target_of(instruction).map(|it| self.first_from(it)) {
-                    Some(target) if target > index => index + 1..target,
-                    target => target.unwrap_or(0)..index + 1,
-                }
-            } else {
-                continue;
-            };
-            changes[span.start] += 1;
-            changes[span.end] -= 1;
-        }
-        let depths = changes.iter().scan(0, |depth, change| {
-            *depth += change;
-            Some(*depth > 0)
-        });
-        depths.collect()
-    }
-
     pub(super) fn find_functions(&mut self) {
         let kernels = self.program.kernels.iter().enumerate();
         let kernels: HashMap<_, _> = kernels.map(|(index, it)| (&*it.name, index)).collect();
@@ -112,10 +110,7 @@ impl Code<'_> {
                 continue;
             }
             // A kernel's code may start with data, such as its old-style descriptor.
-            let key = |it: Address| (it.stretch.section, it.offset);
-            let index = self
-                .addresses
-                .partition_point(|&it| key(it) < key(label.address));
+            let index = self.first_from_offset(label.address);
             let first = self.instructions.get(index).map(|it| it.placed.stretch);
             let is_code =
                 kernel.is_some() || label.is_function || first == Some(label.address.stretch);
@@ -124,8 +119,8 @@ impl Code<'_> {
             }
         }
         let sections = self
-            .instructions
-            .chunk_by(|a, b| a.placed.stretch.section == b.placed.stretch.section);
+            .addresses
+            .chunk_by(|a, b| a.stretch.section == b.stretch.section);
         let mut first = 0;
         for section in sections {
             starts.push((first, None, None));
@@ -222,13 +217,22 @@ impl Code<'_> {
             is_start[function.range.start] = true;
             is_kernel[function.range.start] = function.kernel.is_some();
         }
+        let goes_on = self.by_class(Instruction::only_goes_on);
+        let mut turns = Vec::new();
         for (index, instruction) in self.instructions.iter().enumerate() {
-            match self.ways(index, instruction, &is_kernel) {
+            let stretch = |at: usize| self.addresses.get(at).map(|it| it.stretch);
+            if goes_on[instruction] && stretch(index) == stretch(index + 1) && !is_kernel[index + 1]
+            {
+                continue;
+            }
+            let ways = self.ways(index, instruction, &is_kernel);
+            match ways {
                 [Some(Way::To(_)), None] => continue,
                 [_, Some(Way::To(target))] => is_start[target] = true,
                 _ => {}
             }
             is_start[index + 1] = true;
+            turns.push((index, ways));
             if instruction.form.is(Trait::Call)
                 && let Some(callee) = self
                     .target_of(instruction)
@@ -247,17 +251,20 @@ impl Code<'_> {
             }
             instruction.block = self.blocks.len() - 1;
         }
+        let mut turns = turns.into_iter().peekable();
         for block in 0..self.blocks.len() {
-            self.connect(block, &is_kernel);
+            let end = self.blocks[block].range.end;
+            let turn = turns.next_if(|(index, _)| index + 1 == end);
+            self.connect(
+                block,
+                turn.map_or([Some(Way::To(end)), None], |(_, ways)| ways),
+            );
         }
     }
 
-    fn connect(&mut self, block: usize, is_kernel: &[bool]) {
+    fn connect(&mut self, block: usize, ways: [Option<Way>; 2]) {
         let range = self.blocks[block].range.clone();
-        let (first, last) = (
-            &self.instructions[range.start],
-            &self.instructions[range.end - 1],
-        );
+        let first = &self.instructions[range.start];
         let before = range.start.checked_sub(1).map(|it| &self.instructions[it]);
         let before = before.filter(|it| it.placed.stretch.section == first.placed.stretch.section);
         self.blocks[block].unknown_before = match before {
@@ -266,11 +273,7 @@ impl Code<'_> {
             }
             None => !first.placed.stretch.is_first(),
         };
-        for way in self
-            .ways(range.end - 1, last, is_kernel)
-            .into_iter()
-            .flatten()
-        {
+        for way in ways.into_iter().flatten() {
             match way {
                 Way::Out(_) if self.blocks[block].exit == Exit::Unknown => {}
                 Way::Out(exit) => self.blocks[block].exit = exit,

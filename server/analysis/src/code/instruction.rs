@@ -1,22 +1,25 @@
 //! An instruction, with the registers that it reads and writes.
 
+use std::sync::Arc;
+
+use foldhash::HashMap;
 use gcnls_asm::Bound;
 use gcnls_asm::program::PlacedInstruction;
 use gcnls_isa::{Access, Bank, Form, Format, Half, Implicit, Role, Slot, Target, Trait};
 use gcnls_syntax::Span;
-use smallvec::SmallVec;
 
-use super::Units;
+use super::{Code, Units};
 
 pub struct Instruction<'a> {
     pub placed: &'a PlacedInstruction,
     pub form: &'static Form,
     pub operands: &'a [Bound],
     /// The operands in their order, then the implicit registers.
-    pub uses: SmallVec<[Use; 5]>,
+    pub uses: Arc<[Use]>,
     pub block: usize,
     /// The `s_nop 0` words of alignment just before it, which a branch to it does not run.
     pub padding: u32,
+    pub(super) class: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -79,35 +82,47 @@ impl Instruction<'_> {
     }
 }
 
-/// `placed` is in the order of addresses.
-pub fn decode<'a>(placed: &[&'a PlacedInstruction], target: Target) -> Vec<Instruction<'a>> {
-    let mut instructions: Vec<Instruction> = Vec::with_capacity(placed.len());
-    let mut high_bits = 0;
-    for &placed in placed {
-        let before = instructions
-            .last()
-            .filter(|it| it.placed.stretch == placed.stretch);
-        let padding = before.map_or(0, |it| placed.offset.saturating_sub(it.end()) / 4);
-        let instruction = Instruction {
-            placed,
-            form: placed.form,
-            operands: &placed.operands,
-            uses: uses(placed, target, high_bits),
-            block: 0,
-            padding: padding.try_into().unwrap_or(u32::MAX),
-        };
-        // Followed in the order of the text: compilers go back to zero before any branch.
-        if placed.form.mnemonic == "s_set_vgpr_msb" {
-            high_bits = instruction.simm16() as u8;
+impl<'a> Code<'a> {
+    /// `placed` is in the order of addresses.
+    pub(super) fn decode(&mut self, placed: &[&'a PlacedInstruction]) {
+        let mut classes = HashMap::default();
+        let (mut high_bits, mut buffer) = (0, Vec::new());
+        for &placed in placed {
+            let before =
+                (self.instructions.last()).filter(|it| it.placed.stretch == placed.stretch);
+            let padding = before.map_or(0, |it| placed.offset.saturating_sub(it.end()) / 4);
+            // Lines share their operands only if their text is the same. A branch's offset, and the
+            // `s_nop` that may follow it, are added later.
+            let (operands, bytes) = (Arc::as_ptr(&placed.operands).addr(), placed.bytes());
+            let word = bytes.first_chunk().copied().map_or(0, u32::from_le_bytes);
+            let key = (operands, word, bytes.len() as u8, high_bits);
+            let (class, uses) = classes.entry(key).or_insert_with(|| {
+                self.samples.push(self.instructions.len());
+                find_uses(placed, self.target, high_bits, &mut buffer);
+                (self.samples.len() as u32 - 1, Arc::from(&buffer[..]))
+            });
+            let instruction = Instruction {
+                placed,
+                form: placed.form,
+                operands: &placed.operands,
+                uses: Arc::clone(uses),
+                block: 0,
+                padding: padding.try_into().unwrap_or(u32::MAX),
+                class: *class,
+            };
+            // Followed in the order of the text: compilers go back to zero before any branch.
+            if placed.form.mnemonic == "s_set_vgpr_msb" {
+                high_bits = instruction.simm16() as u8;
+            }
+            self.addresses.push(instruction.address());
+            self.instructions.push(instruction);
         }
-        instructions.push(instruction);
     }
-    instructions
 }
 
-fn uses(placed: &PlacedInstruction, target: Target, high_bits: u8) -> SmallVec<[Use; 5]> {
+fn find_uses(placed: &PlacedInstruction, target: Target, high_bits: u8, uses: &mut Vec<Use>) {
     let form = placed.form;
-    let mut uses = SmallVec::<[Use; 5]>::new();
+    uses.clear();
     for bound in placed.operands.iter() {
         let Some((register, mut units)) =
             (bound.register()).and_then(|it| Some((it, Units::of(it, target.wave)?)))
@@ -162,7 +177,6 @@ fn uses(placed: &PlacedInstruction, target: Target, high_bits: u8) -> SmallVec<[
             });
         }
     }
-    uses
 }
 
 /// Where `s_set_vgpr_msb` has the two high bits of an operand's register number.

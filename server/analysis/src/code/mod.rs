@@ -1,22 +1,26 @@
 //! A program as the analyses see it: instructions with their registers, in blocks and functions.
 
+mod class;
 mod dataflow;
 mod facts;
 mod graph;
 mod instruction;
+mod pinned;
 #[cfg(test)]
 mod tests;
 mod units;
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use gcnls_asm::program::{Address, Label, Program};
 use gcnls_isa::Target;
 use smallvec::SmallVec;
 
+pub use class::ByClass;
 pub use facts::{Fact, Facts};
 pub use instruction::{Instruction, Use};
-pub use units::Units;
+pub use units::{UnitSet, Units};
 
 /// LLVM puts this label after the first function that it writes.
 const COMPILER_LABEL: &str = ".Lfunc_end0";
@@ -34,6 +38,10 @@ pub struct Code<'a> {
     pub is_fragment: bool,
     /// Whether LLVM wrote it, or it is a dump. Its known slips are then hints, as the user cannot mend them.
     pub is_compiled: bool,
+    /// Once it is set, an analysis may stop and give anything.
+    pub(crate) cancelled: Option<&'a AtomicBool>,
+    /// The first instruction of each class.
+    samples: Vec<usize>,
     /// Of the instructions, packed so that a search stays in the cache.
     addresses: Vec<Address>,
 }
@@ -83,17 +91,23 @@ impl<'a> Code<'a> {
         let mut code = Code {
             program,
             target,
-            instructions: instruction::decode(&placed, target),
+            instructions: Vec::with_capacity(placed.len()),
             blocks: Vec::new(),
             functions: Vec::new(),
             is_fragment,
             is_compiled: program.is_dump() || program.extent(COMPILER_LABEL).is_some(),
-            addresses: Vec::new(),
+            cancelled: None,
+            samples: Vec::new(),
+            addresses: Vec::with_capacity(placed.len()),
         };
-        code.addresses = code.instructions.iter().map(Instruction::address).collect();
+        code.decode(&placed);
         code.find_functions();
         code.find_blocks();
         Some(code)
+    }
+
+    pub(crate) fn is_cancelled(&self) -> bool {
+        self.cancelled.is_some_and(|it| it.load(Ordering::Relaxed))
     }
 
     pub fn instructions_of(
@@ -104,6 +118,15 @@ impl<'a> Code<'a> {
         range
             .clone()
             .zip(self.instructions.get(range).unwrap_or_default())
+    }
+
+    pub fn last_of(&self, block: usize) -> &Instruction<'a> {
+        &self.instructions[self.blocks[block].range.end - 1]
+    }
+
+    /// Whether it has a call or an indirect branch, each of which ends a block.
+    pub fn has_jump(&self, function: &Function) -> bool {
+        (self.blocks_of(function)).any(|block| self.last_of(block).is_jump())
     }
 
     /// The indices of the blocks of a function.

@@ -17,11 +17,13 @@ const fn units(start: u16, count: u16) -> Units {
     }
 }
 
+const FIRST_SCALAR: u16 = 1312;
+
 /// Each has room for a range that starts at its last register.
 const BANKS: [(Bank, Units); 4] = [
     (Bank::Vgpr, units(0, 1056)),
     (Bank::Agpr, units(1056, 256)),
-    (Bank::Sgpr, units(1312, 112)),
+    (Bank::Sgpr, units(FIRST_SCALAR, 112)),
     (Bank::Ttmp, units(1424, 16)),
 ];
 
@@ -36,6 +38,8 @@ const PAIRS: [Special; 6] = [
 ];
 
 impl Units {
+    pub const ALL: Units = units(0, Units::COUNT as u16);
+    pub const VECTORS: Units = units(0, FIRST_SCALAR);
     pub const VCC: Units = units(1440, 2);
     pub const EXEC: Units = units(1442, 2);
     pub const FLAT_SCRATCH: Units = units(1444, 2);
@@ -104,6 +108,14 @@ impl Units {
         }
     }
 
+    /// The shortest run that holds both.
+    pub fn hull(self, other: Units) -> Units {
+        Units {
+            start: self.start.min(other.start),
+            end: self.end.max(other.end),
+        }
+    }
+
     pub fn count(self) -> u16 {
         self.end.saturating_sub(self.start)
     }
@@ -123,12 +135,39 @@ impl Units {
     }
 
     pub fn is_vector(self) -> bool {
-        self.bank().is_some_and(Bank::is_vector)
+        self.start < FIRST_SCALAR
     }
 
     /// An SGPR, or a named register that can stand for one.
     pub fn is_scalar(self) -> bool {
         !self.is_vector() && self.start < Units::SCC.start
+    }
+}
+
+/// Units as bits. A run is at most 64 long.
+#[derive(Clone, Default)]
+pub struct UnitSet([u64; Units::COUNT.div_ceil(64) + 1]);
+
+impl UnitSet {
+    /// The first of the two words that a run lies in, and its bits in each.
+    fn place(units: Units) -> (usize, [u64; 2]) {
+        let ones = !u64::MAX.unbounded_shl(units.count().into());
+        let bits = u128::from(ones) << (units.start % 64);
+        (
+            usize::from(units.start / 64),
+            [bits as u64, (bits >> 64) as u64],
+        )
+    }
+
+    pub fn add(&mut self, units: Units) {
+        let (word, [low, high]) = UnitSet::place(units);
+        self.0[word] |= low;
+        self.0[word + 1] |= high;
+    }
+
+    pub fn overlaps(&self, units: Units) -> bool {
+        let (word, [low, high]) = UnitSet::place(units);
+        self.0[word] & low | self.0[word + 1] & high != 0
     }
 }
 

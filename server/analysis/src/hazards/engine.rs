@@ -1,14 +1,11 @@
 //! Holds each instruction against those shortly before it, by the rows of the processor.
 
-use foldhash::HashMap;
-
 use super::history::{History, Step, longest_nop, nop_count};
-use super::kind::Kinds;
 use super::part::{Part, Touch};
-use super::passes::passes;
-use super::row::{Link, Row};
+use super::profile::{Profile, profiles};
+use super::row::Row;
 use super::{general_rules, matrix_rules};
-use crate::code::{Code, Units};
+use crate::code::{ByClass, Code, Units};
 
 /// LLVM looks back no further, so its own output can have 19 wait states where CDNA 4 needs 20.
 const LLVM_HORIZON: u32 = 19;
@@ -45,19 +42,10 @@ impl Shortfall {
     }
 }
 
-/// The rows that an instruction takes part in, as bits.
-#[derive(Clone, Copy, Default)]
-pub struct Profile {
-    kinds: Kinds,
-    pub produces: u128,
-    pub consumes: u128,
-    pub passes: Option<u8>,
-}
-
 pub struct Engine<'a> {
     pub code: &'a Code<'a>,
     pub rows: Vec<&'static Row>,
-    pub profiles: Vec<Profile>,
+    pub profiles: ByClass<Profile>,
     /// The wait states that the fixes so far put before each instruction.
     pub inserted: Vec<u8>,
     pub history: History,
@@ -67,22 +55,12 @@ pub fn mask(rows: &[&Row], holds: impl Fn(&Row) -> bool) -> u128 {
     (rows.iter().rev()).fold(0, |mask, row| mask << 1 | u128::from(holds(row)))
 }
 
-fn profiles(code: &Code, rows: &[&Row]) -> Vec<Profile> {
-    let mut known = HashMap::default();
-    let profiles = code.instructions.iter().map(|instruction| {
-        let kinds = Kinds::of(instruction, code.target);
-        let (produces, consumes) = *known.entry(kinds).or_insert_with(|| {
-            let produces = mask(rows, |row| row.producer.takes(kinds));
-            (produces, mask(rows, |row| row.consumer.takes(kinds)))
-        });
-        Profile {
-            kinds,
-            produces,
-            consumes,
-            passes: passes(instruction, code.target),
-        }
-    });
-    profiles.collect()
+pub fn bits(mut mask: u128) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let bit = mask.trailing_zeros();
+        mask &= mask.checked_sub(1)?;
+        Some(bit as usize)
+    })
 }
 
 impl<'a> Engine<'a> {
@@ -99,12 +77,12 @@ impl<'a> Engine<'a> {
         })
     }
 
-    pub fn rows_in(&self, mut mask: u128) -> impl Iterator<Item = &'static Row> {
-        std::iter::from_fn(move || {
-            let row = self.rows.get(mask.trailing_zeros() as usize)?;
-            mask &= mask - 1;
-            Some(*row)
-        })
+    pub fn profile(&self, at: usize) -> &Profile {
+        &self.profiles[&self.code.instructions[at]]
+    }
+
+    pub fn rows_in(&self, mask: u128) -> impl Iterator<Item = &'static Row> {
+        bits(mask).map(|it| self.rows[it])
     }
 
     pub fn worst_shortfall(
@@ -118,7 +96,7 @@ impl<'a> Engine<'a> {
         (self.history).search(self.code, &self.inserted, block, consumer, window.into());
         let mut worst: Option<Shortfall> = None;
         for &step in &self.history.steps {
-            let producer = &self.profiles[step.at];
+            let producer = self.profile(step.at);
             for row in self.rows_in(rows & producer.produces) {
                 let least = worst.as_ref().map_or(0, Shortfall::missing);
                 if row.waits_after(producer.passes) > step.distance + least {
@@ -139,10 +117,10 @@ impl<'a> Engine<'a> {
         };
         let between = || self.history.after(step).map(|it| it.at);
         let holds = (row.when).is_none_or(|it| it(&instructions[step.at], &instructions[consumer]))
-            && (row.across).is_none_or(|it| between().any(|at| self.profiles[at].kinds.meets(it)));
+            && (row.across).is_none_or(|it| between().any(|at| self.profile(at).kinds.meets(it)));
         let wraps =
             |at: &usize| nop_count(&instructions[*at]) >= Some(longest_nop(self.code.target));
-        let passes = self.profiles[step.at].passes;
+        let passes = self.profile(step.at).passes;
         holds.then(|| Shortfall {
             row,
             producer: step.at,
@@ -167,7 +145,7 @@ impl<'a> Engine<'a> {
         {
             Some(Doubt::LlvmMissesPath)
         } else {
-            let needed = row.waits_after(self.profiles[step.at].passes);
+            let needed = row.waits_after(self.profile(step.at).passes);
             (step.distance + self.stalls_after(step) >= needed).then_some(Doubt::BusyUnit)
         }
     }
@@ -175,10 +153,10 @@ impl<'a> Engine<'a> {
     /// How long the matrix instructions after a step must wait for the unit, which takes one of
     /// them at a time and is busy for its passes.
     fn stalls_after(&self, step: Step) -> u32 {
-        let producer = &self.profiles[step.at];
+        let producer = self.profile(step.at);
         let (mut stalls, mut free_at) = (0, u32::from(producer.passes.unwrap_or(0)));
         for later in self.history.after(step) {
-            let profile = &self.profiles[later.at];
+            let profile = self.profile(later.at);
             if let Some(passes) = profile.passes.filter(|_| profile.kinds == producer.kinds) {
                 let unhindered = step.distance - later.distance;
                 let start = free_at.max(unhindered + stalls);
@@ -189,19 +167,13 @@ impl<'a> Engine<'a> {
     }
 
     pub fn touches(&self, part: Part, at: usize) -> impl Iterator<Item = Touch> {
-        part.of(&self.code.instructions[at], self.profiles[at].kinds)
+        part.of(&self.code.instructions[at], self.profile(at).kinds)
     }
 
     fn shared_registers(&self, row: &Row, step: Step, consumer: usize) -> Option<(Touch, Touch)> {
         self.touches(row.producer.part, step.at).find_map(|made| {
             let used = self.touches(row.consumer.part, consumer).find(|used| {
-                let is_linked = match row.link {
-                    Link::Overlapping => true,
-                    Link::Identical => made.units == used.units,
-                    Link::Shifted => made.units != used.units,
-                };
-                is_linked
-                    && made.units.overlaps(used.units)
+                row.link.joins(made.units, used.units)
                     && !self.is_superseded(row, step, made.units, used.units)
             })?;
             Some((made, used))
@@ -215,7 +187,7 @@ impl<'a> Engine<'a> {
             false => later.units.covers(made.shared(used)),
         };
         self.history.after(step).any(|Step { at, .. }| {
-            self.profiles[at].kinds.meets(row.superseded_by)
+            self.profile(at).kinds.meets(row.superseded_by)
                 && (self.touches(row.producer.part, at)).any(replaces)
         })
     }

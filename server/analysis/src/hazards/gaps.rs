@@ -24,9 +24,10 @@ pub fn check(code: &Code, found: &mut Vec<Found>) {
     let Some(mut engine) = Engine::new(code) else {
         return;
     };
+    let suspects = engine.suspects();
     // Hints come second, so that none takes the place of a warning or lengthens its fix.
-    let warnings = engine.gaps(false);
-    let mut hints = engine.gaps(true);
+    let warnings = engine.gaps(&suspects, false);
+    let mut hints = engine.gaps(&suspects, true);
     hints.retain(|hint| !is_within(code, hint.first.consumer, &warnings));
     let hints = first_of_each_kind(code, hints);
     found.extend(
@@ -73,12 +74,16 @@ fn first_of_each_kind(code: &Code, gaps: Vec<Gap>) -> Vec<Gap> {
 }
 
 impl Engine<'_> {
-    fn gaps(&mut self, hints: bool) -> Vec<Gap> {
-        let produced = self.profiles.iter().fold(0, |all, it| all | it.produces);
+    fn gaps(&mut self, suspects: &[(usize, u128)], hints: bool) -> Vec<Gap> {
+        let produced = self
+            .profiles
+            .values()
+            .iter()
+            .fold(0, |all, it| all | it.produces);
         let active = produced & mask(&self.rows, |row| hints || !row.is_caution());
         let mut gaps: Vec<Gap> = Vec::new();
-        for consumer in 0..self.profiles.len() {
-            let rows = self.profiles[consumer].consumes & active;
+        for &(consumer, _) in suspects.iter().filter(|(_, rows)| rows & active != 0) {
+            let rows = self.profile(consumer).consumes & active;
             let Some(shortfall) = self.worst_shortfall(consumer, rows, hints) else {
                 continue;
             };
@@ -130,7 +135,7 @@ impl Engine<'_> {
                 LONGEST_WAIT,
             );
             let pending = self.history.steps.iter().filter_map(|&step| {
-                let profile = &self.profiles[step.at];
+                let profile = self.profile(step.at);
                 let result = self.touches(Part::Result, step.at).next()?;
                 let own = self.rows_in(rows & profile.produces);
                 let own =

@@ -28,6 +28,8 @@ struct Lead {
 #[derive(Default)]
 pub struct History {
     pub steps: Vec<Step>,
+    /// Whether the budget may have kept the last search from finding all.
+    pub is_cut: bool,
     leads: Vec<Lead>,
     entered: Vec<(usize, usize)>,
 }
@@ -44,6 +46,7 @@ impl History {
         self.steps.clear();
         self.entered.clear();
         self.leads.clear();
+        self.is_cut = false;
         let is_inside = end < code.blocks[block].range.end;
         self.leads.push(Lead {
             block,
@@ -68,6 +71,7 @@ impl History {
             }
             let start = block.range.start;
             let room = BUDGET.saturating_sub(self.leads.len());
+            self.is_cut |= block.predecessors.len() > room;
             for &block in block.predecessors.iter().take(room) {
                 let end = code.blocks[block].range.end;
                 let distance = distance.saturating_add(padding_between(code, end - 1, start));
@@ -79,6 +83,7 @@ impl History {
                 });
             }
         }
+        self.is_cut |= self.steps.len().max(self.entered.len()) >= BUDGET;
     }
 
     /// Leads are taken nearest first, so the first way into a block is the shortest.
@@ -129,6 +134,6 @@ pub fn nop_count(instruction: &Instruction) -> Option<u32> {
     (instruction.form.mnemonic == "s_nop").then(|| instruction.simm16().into())
 }
 
-fn wait_states(instruction: &Instruction, target: Target) -> u32 {
+pub fn wait_states(instruction: &Instruction, target: Target) -> u32 {
     nop_count(instruction).map_or(1, |count| count % longest_nop(target) + 1)
 }

@@ -8,8 +8,10 @@ mod kind;
 mod matrix_rules;
 mod part;
 mod passes;
+mod profile;
 mod rdna;
 mod row;
+mod suspects;
 #[cfg(test)]
 mod tests;
 mod wording;

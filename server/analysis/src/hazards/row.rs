@@ -4,7 +4,7 @@ use gcnls_isa::{Feature, Target};
 
 use super::kind::{Kind, Kinds};
 use super::part::Part;
-use crate::code::Instruction;
+use crate::code::{Instruction, Units};
 
 pub struct Row {
     pub on: fn(Target) -> bool,
@@ -37,6 +37,17 @@ pub enum Link {
     Identical,
     /// Overlapping and not identical.
     Shifted,
+}
+
+impl Link {
+    pub fn joins(self, made: Units, used: Units) -> bool {
+        made.overlaps(used)
+            && match self {
+                Link::Overlapping => true,
+                Link::Identical => made == used,
+                Link::Shifted => made != used,
+            }
+    }
 }
 
 /// Where a rule is published: a function of LLVM's `GCNHazardRecognizer`, a section of AMD's

@@ -8,6 +8,7 @@ use super::fix;
 use super::kernel::Kernel;
 use super::routes::{entries, flood};
 use crate::code::{Code, Exit, Instruction};
+use crate::layout::Layout;
 use crate::{Found, Insert};
 
 pub static MISSING_ENDPGM: Rule = Rule {
@@ -61,7 +62,7 @@ pub fn check(code: &Code, kernels: &[Kernel], found: &mut Vec<Found>, findings: 
     let reached = flood(code.blocks.len(), starts, |block| {
         let next = code.blocks.get(block + 1).filter(|it| it.unknown_before);
         let is_back = next.is_some() && code.blocks[block].exit == Exit::Unknown;
-        let is_back = is_back && !last_of(code, block).form.is(Trait::NoFallthrough);
+        let is_back = is_back && !code.last_of(block).form.is(Trait::NoFallthrough);
         let successors = code.blocks[block].successors.iter().copied();
         successors.chain(is_back.then_some(block + 1))
     });
@@ -79,10 +80,6 @@ pub fn check(code: &Code, kernels: &[Kernel], found: &mut Vec<Found>, findings: 
         let branches = Vec::from_iter(branches.map(|&(_, at, _)| at));
         report(kernel, at, leak, &branches, found, findings);
     }
-}
-
-fn last_of<'a>(code: &'a Code, block: usize) -> &'a Instruction<'a> {
-    &code.instructions[code.blocks[block].range.end - 1]
 }
 
 /// With the last instruction that a wave runs before it leaves.
@@ -187,7 +184,7 @@ fn report(
         .map(|&it| Some(label_of(code, &code.instructions[it])?.1));
     let labels = labels.collect::<Option<Vec<_>>>()?.into_iter();
     let label = labels.max_by_key(|it| program.written(it.origin, it.span).start)?;
-    let indent = fix::indent(program, last.placed.range.start);
+    let indent = Layout::at(program, last.placed.range.start)?.indent();
     let edit = fix::after_label(
         program,
         label.origin,

@@ -5,6 +5,8 @@ use std::ops::Range;
 use gcnls_asm::program::{Origin, Program, SourceEdit};
 use gcnls_syntax::Span;
 
+use crate::layout::Layout;
+
 /// Where a span stands, if it is written there as it is, outside any macro.
 fn plain(program: &Program, origin: Origin, span: Span) -> Option<Range<usize>> {
     let range = program.written(origin, span);
@@ -24,24 +26,6 @@ pub fn number(program: &Program, origin: Origin, span: Span, value: u64) -> Opti
     })
 }
 
-/// The white space that the line at `offset` starts with.
-pub fn indent(program: &Program, offset: usize) -> &str {
-    let file = program.file_at(offset);
-    let before = file.text.get(..offset - file.start).unwrap_or_default();
-    let line = before.rsplit(['\n', '\r']).next().unwrap_or_default();
-    let rest = line.trim_start_matches([' ', '\t']);
-    line.strip_suffix(rest).unwrap_or_default()
-}
-
-fn line_break(program: &Program, offset: usize) -> &'static str {
-    let text = &program.file_at(offset).text;
-    let first = text.find('\n').and_then(|at| text.get(..at));
-    match first.is_some_and(|line| line.ends_with('\r')) {
-        true => "\r\n",
-        false => "\n",
-    }
-}
-
 pub fn before_label(
     program: &Program,
     origin: Origin,
@@ -49,12 +33,12 @@ pub fn before_label(
     line: &str,
 ) -> Option<SourceEdit> {
     let at = plain(program, origin, name)?.start;
-    let file = program.file_at(at);
+    let layout = Layout::at(program, at)?;
     // The span of a quoted name may leave out its quotes.
-    let at = at - usize::from(file.text.get(..at - file.start)?.ends_with('"'));
+    let at = at - usize::from(layout.lead.ends_with('"'));
     Some(SourceEdit {
         range: at..at,
-        text: [line, line_break(program, at), indent(program, at)].concat(),
+        text: [line, layout.line_break, layout.indent()].concat(),
     })
 }
 
@@ -66,16 +50,13 @@ pub fn after_label(
     line: &str,
 ) -> Option<SourceEdit> {
     let end = plain(program, origin, name)?.end;
-    let file = program.file_at(end);
-    let rest = file
-        .text
-        .get(end - file.start..)?
-        .split(['\n', '\r'])
-        .next()?;
+    let Layout {
+        rest, line_break, ..
+    } = Layout::at(program, end)?;
     let after = rest.strip_prefix(':')?.trim_start();
     let at = end + rest.len();
     (after.is_empty() || after.starts_with(';') || after.starts_with("//")).then(|| SourceEdit {
         range: at..at,
-        text: [line_break(program, at), line].concat(),
+        text: [line_break, line].concat(),
     })
 }

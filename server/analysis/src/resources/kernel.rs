@@ -126,7 +126,10 @@ impl<'a> Kernel<'a> {
     }
 
     pub fn place_of(&self, peak: Peak) -> (Origin, Span) {
-        (self.code.instructions[peak.at].placed.origin, peak.span)
+        (
+            self.code.instructions[peak.at].placed.origin,
+            peak.span(self.code),
+        )
     }
 
     /// The least `.amdhsa_next_free_vgpr` for its code, if the AGPRs start no lower than `offset`.

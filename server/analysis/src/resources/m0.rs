@@ -68,6 +68,10 @@ fn sets(instruction: &Instruction) -> bool {
 }
 
 pub fn check(code: &Code, found: &mut Vec<Found>) {
+    let generation = code.target.generation();
+    if code.samples().all(|it| need(it, generation).is_none()) {
+        return;
+    }
     let count = code.blocks.len();
     let successors = |block: usize| code.blocks[block].successors.iter().copied();
     // The blocks at which M0 may hold a value, before following any edge.
@@ -95,7 +99,7 @@ pub fn check(code: &Code, found: &mut Vec<Found>) {
             if !goes_on {
                 break;
             }
-            let need = need(instruction, code.target.generation());
+            let need = need(instruction, generation);
             found.extend(need.map(|need| finding(at, instruction, need)));
             goes_on = need.is_none() && !sets(instruction);
         }

@@ -1,16 +1,19 @@
 //! Where a wave can get to, with calls and indirect branches followed as far as they can be.
 
+use std::collections::BTreeMap;
+
 use foldhash::HashMap;
 use gcnls_asm::program::Address;
 use gcnls_asm::program::descriptor::fields::PRELOAD_LENGTH;
 use gcnls_isa::{Role, Trait};
+use smallvec::{SmallVec, smallvec};
 
 use crate::code::{Code, Exit, Function, Instruction, Units};
 
 /// A graph whose first nodes are the blocks. Two more for each function stand for "anywhere in it"
 /// and "any label whose address it takes", which keeps the edges few.
 pub struct Routes {
-    pub next: Vec<Vec<usize>>,
+    pub next: Vec<SmallVec<[usize; 2]>>,
     /// The calls whose callee is not known.
     pub unknown_calls: Vec<usize>,
 }
@@ -26,10 +29,6 @@ enum Pointer {
 
 /// With preloaded arguments, the hardware starts a kernel this far after its label.
 const PRELOAD_SKIP: u64 = 256;
-
-pub fn reads_pc(instruction: &Instruction) -> bool {
-    matches!(instruction.form.mnemonic, "s_getpc_b64" | "s_get_pc_i64")
-}
 
 /// The blocks at which a function is entered.
 pub fn entries(code: &Code, function: &Function) -> impl Iterator<Item = usize> + use<> {
@@ -67,10 +66,10 @@ impl Routes {
     pub fn new(code: &Code) -> Routes {
         let blocks = code.blocks.iter();
         let mut routes = Routes {
-            next: blocks.map(|it| it.successors.to_vec()).collect(),
+            next: blocks.map(|it| it.successors.clone()).collect(),
             unknown_calls: Vec::new(),
         };
-        let mut taken = HashMap::default();
+        let mut taken = BTreeMap::new();
         for reference in &code.program.references {
             let at = |address: Address| code.instruction_at(address);
             if let Some((from, to)) = reference.from.and_then(at).zip(at(reference.to)) {
@@ -83,24 +82,55 @@ impl Routes {
         routes
     }
 
-    fn follow(&mut self, code: &Code, function: &Function, taken: &HashMap<usize, usize>) {
+    fn follow(&mut self, code: &Code, function: &Function, taken: &BTreeMap<usize, usize>) {
         let (anywhere, any_taken) = (self.next.len(), self.next.len() + 1);
         let blocks = code.blocks_of(function);
-        self.next.extend([blocks.clone().collect(), Vec::new()]);
+        self.next.extend([blocks.clone().collect(), smallvec![]]);
+        if code.has_jump(function) {
+            self.follow_jumps(code, function, taken, [anywhere, any_taken]);
+        }
+        for block in blocks.skip(1) {
+            let before = &code.blocks[block - 1];
+            // A call comes back, and data may be instructions, even a branch.
+            if code.blocks[block].unknown_before && before.exit == Exit::Unknown {
+                let is_call = code.last_of(block - 1).form.is(Trait::Call);
+                self.next[block - 1].push(if is_call { block } else { anywhere });
+            }
+        }
+    }
+
+    fn follow_jumps(
+        &mut self,
+        code: &Code,
+        function: &Function,
+        taken: &BTreeMap<usize, usize>,
+        [anywhere, any_taken]: [usize; 2],
+    ) {
         let block_of = |index: usize| code.instructions[index].block;
         // In the order of the text: an address is nearly always made just before its use.
         let mut pointers = HashMap::<u16, Pointer>::default();
+        let mut taken = taken.range(function.range.clone()).peekable();
         for index in function.range.clone() {
             let instruction = &code.instructions[index];
-            let own = taken.get(&index).copied();
+            let own = taken
+                .next_if(|(from, _)| **from == index)
+                .map(|(_, to)| *to);
             self.next[any_taken].extend(own.map(block_of));
+            let written = instruction.writes().filter(|it| it.slot.is_some());
+            let mut written = written
+                .map(|it| it.units)
+                .filter(|it| it.is_scalar())
+                .peekable();
+            if written.peek().is_none() && !instruction.is_jump() {
+                continue;
+            }
             let sources = instruction.reads().filter(|it| it.slot.is_some());
             let held = sources.filter_map(|it| pointers.get(&it.units.start).copied());
-            let near = reads_pc(instruction).then_some(Pointer::Near);
+            let near = instruction.reads_pc().then_some(Pointer::Near);
             let pointer = own.map(Pointer::To).or(near).or_else(|| held.max());
 
             let is_call = instruction.form.is(Trait::Call);
-            if is_call || instruction.is_indirect() {
+            if instruction.is_jump() {
                 let direct = code.target_of(instruction);
                 let direct = direct.and_then(|it| code.instruction_at(it));
                 let next = &mut self.next[instruction.block];
@@ -119,22 +149,13 @@ impl Routes {
                     }
                 }
             }
-            let written = instruction.writes().filter(|it| it.slot.is_some());
-            for Units { start, end } in written.map(|it| it.units).filter(|it| it.is_scalar()) {
+            for Units { start, end } in written {
                 for unit in start..end {
                     match pointer.filter(|_| !is_call) {
                         Some(pointer) => pointers.insert(unit, pointer),
                         None => pointers.remove(&unit),
                     };
                 }
-            }
-        }
-        for block in blocks.clone().skip(1) {
-            let before = &code.blocks[block - 1];
-            // A call comes back, and data may be instructions, even a branch.
-            if code.blocks[block].unknown_before && before.exit == Exit::Unknown {
-                let is_call = code.instructions[before.range.end - 1].form.is(Trait::Call);
-                self.next[block - 1].push(if is_call { block } else { anywhere });
             }
         }
     }

@@ -4,9 +4,10 @@ use std::cmp::Reverse;
 
 use gcnls_isa::Bank;
 use gcnls_syntax::Span;
+use smallvec::SmallVec;
 
 use super::routes::Routes;
-use crate::code::{Code, Units};
+use crate::code::{Code, Instruction, Units, Use};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
@@ -21,7 +22,19 @@ pub enum Kind {
     Allocation,
 }
 
-const KINDS: usize = Kind::Allocation as usize + 1;
+const KINDS: [Kind; 8] = {
+    use Kind::*;
+    [
+        Vgprs,
+        Agprs,
+        Sgprs,
+        Vcc,
+        FlatScratch,
+        XnackMask,
+        UnknownCall,
+        Allocation,
+    ]
+};
 
 /// The use of the highest register of a kind.
 #[derive(Clone, Copy, Debug)]
@@ -29,11 +42,20 @@ pub struct Peak {
     /// Its number plus one.
     pub count: u16,
     pub at: usize,
-    pub span: Span,
+    kind: Kind,
+}
+
+impl Peak {
+    pub fn span(self, code: &Code) -> Span {
+        let instruction = &code.instructions[self.at];
+        let mut uses = instruction.uses.iter();
+        let used = uses.find(|it| demand(it) == Some((self.kind, self.count)));
+        used.map_or(instruction.mnemonic_span(), |it| it.span)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Usage([Option<Peak>; KINDS]);
+pub struct Usage([Option<Peak>; KINDS.len()]);
 
 impl Usage {
     pub fn peak(&self, kind: Kind) -> Option<Peak> {
@@ -48,65 +70,84 @@ impl Usage {
         self.peak(kind).is_some()
     }
 
-    fn add(&mut self, kind: usize, peak: Peak) {
-        if self.0[kind].is_none_or(|it| it.count < peak.count) {
-            self.0[kind] = Some(peak);
+    fn add(&mut self, peak: Peak) {
+        let own = &mut self.0[peak.kind as usize];
+        if own.is_none_or(|it| it.count < peak.count) {
+            *own = Some(peak);
         }
     }
 
     pub fn join(mut self, other: Usage) -> Usage {
-        for (kind, peak) in other.0.into_iter().enumerate() {
-            peak.into_iter().for_each(|peak| self.add(kind, peak));
-        }
+        other.0.into_iter().flatten().for_each(|it| self.add(it));
         self
     }
 }
 
-fn of_block(code: &Code, block: usize) -> Usage {
-    let mut usage = Usage::default();
-    for (at, instruction) in code.instructions_of(block) {
-        let mut add = |kind: Kind, count, span| usage.add(kind as usize, Peak { count, at, span });
-        for used in &instruction.uses {
-            let (units, span) = (used.units, used.span);
-            match units.numbering() {
-                Some((Bank::Vgpr, first)) => add(Kind::Vgprs, first + units.count(), span),
-                Some((Bank::Agpr, first)) => add(Kind::Agprs, first + units.count(), span),
-                Some((Bank::Sgpr, first)) => add(Kind::Sgprs, first + units.count(), span),
-                _ if units.overlaps(Units::VCC) => add(Kind::Vcc, 1, span),
-                // Every flat access is listed as reading FLAT_SCRATCH, but few go to scratch.
-                _ if used.slot.is_none() => {}
-                _ if units.overlaps(Units::FLAT_SCRATCH) => add(Kind::FlatScratch, 1, span),
-                _ if units.overlaps(Units::XNACK_MASK) => add(Kind::XnackMask, 1, span),
-                _ => {}
+/// How many registers of which kind a wave must have for it.
+fn demand(used: &Use) -> Option<(Kind, u16)> {
+    let units = used.units;
+    match units.numbering() {
+        Some((Bank::Vgpr, first)) => Some((Kind::Vgprs, first + units.count())),
+        Some((Bank::Agpr, first)) => Some((Kind::Agprs, first + units.count())),
+        Some((Bank::Sgpr, first)) => Some((Kind::Sgprs, first + units.count())),
+        _ if units.overlaps(Units::VCC) => Some((Kind::Vcc, 1)),
+        // Every flat access is listed as reading FLAT_SCRATCH, but few go to scratch.
+        _ if used.slot.is_none() => None,
+        _ if units.overlaps(Units::FLAT_SCRATCH) => Some((Kind::FlatScratch, 1)),
+        _ if units.overlaps(Units::XNACK_MASK) => Some((Kind::XnackMask, 1)),
+        _ => None,
+    }
+}
+
+/// By kind.
+fn counts(instruction: &Instruction) -> [u16; KINDS.len()] {
+    let mut counts = [0; _];
+    for (kind, count) in instruction.uses.iter().filter_map(demand) {
+        counts[kind as usize] = count.max(counts[kind as usize]);
+    }
+    counts[Kind::Allocation as usize] = (instruction.form.mnemonic == "s_alloc_vgpr").into();
+    counts
+}
+
+fn of_each_block(code: &Code) -> Vec<Usage> {
+    let counts = code.by_class(counts);
+    let of_block = |block| {
+        let (mut highest, mut places) = ([0; KINDS.len()], [0; KINDS.len()]);
+        for (at, instruction) in code.instructions_of(block) {
+            for (kind, &count) in counts[instruction].iter().enumerate() {
+                if count > highest[kind] {
+                    (highest[kind], places[kind]) = (count, at);
+                }
             }
         }
-        if instruction.form.mnemonic == "s_alloc_vgpr" {
-            add(Kind::Allocation, 1, instruction.mnemonic_span());
-        }
-    }
-    usage
+        Usage(KINDS.map(|kind| {
+            let (count, at) = (highest[kind as usize], places[kind as usize]);
+            (count > 0).then_some(Peak { count, at, kind })
+        }))
+    };
+    (0..code.blocks.len()).map(of_block).collect()
 }
 
 /// For each block, over all that can follow it.
 pub fn from_each_block(code: &Code, routes: &Routes) -> Vec<Usage> {
-    let mut own = Vec::from_iter((0..code.blocks.len()).map(|block| of_block(code, block)));
+    let mut own = of_each_block(code);
     for &at in &routes.unknown_calls {
-        let instruction = &code.instructions[at];
-        let (count, span) = (1, instruction.mnemonic_span());
-        own[instruction.block].add(Kind::UnknownCall as usize, Peak { count, at, span });
+        let (count, kind) = (1, Kind::UnknownCall);
+        own[code.instructions[at].block].add(Peak { count, at, kind });
     }
-    let mut before = vec![Vec::new(); routes.next.len()];
+    let mut before = vec![SmallVec::<[usize; 2]>::new(); routes.next.len()];
     for (node, next) in routes.next.iter().enumerate() {
         next.iter().for_each(|&next| before[next].push(node));
     }
     let mut all = vec![Usage::default(); routes.next.len()];
-    for kind in 0..KINDS {
+    let mut open = Vec::new();
+    for kind in 0..KINDS.len() {
         let peaks = own.iter().enumerate();
         let mut peaks = Vec::from_iter(peaks.filter_map(|(block, it)| Some((block, it.0[kind]?))));
         // With the highest spread first, no node is visited twice.
         peaks.sort_by_key(|(_, peak)| Reverse(peak.count));
         for (block, peak) in peaks {
-            let mut open = vec![block];
+            open.push(block);
             while let Some(node) = open.pop() {
                 if all[node].0[kind].is_none() {
                     all[node].0[kind] = Some(peak);

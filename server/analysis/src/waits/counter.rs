@@ -65,7 +65,7 @@ impl Wait {
     }
 
     pub fn is_empty(&self) -> bool {
-        *self == Wait::default()
+        self.0.iter().fold(true, |all, it| all & it.is_none())
     }
 
     /// What an instruction waits for before it does anything else.

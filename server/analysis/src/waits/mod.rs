@@ -11,9 +11,10 @@ mod wording;
 
 use gcnls_asm::{Example, Rule, Severity};
 use gcnls_isa::{Access, Format, Target, Trait};
+use smallvec::SmallVec;
 
 use crate::Found;
-use crate::code::{Code, Exit, Instruction, Units, Use};
+use crate::code::{ByClass, Code, Exit, Instruction, UnitSet, Units, Use};
 use counter::{Counter, Wait};
 use events::{Event, Hold, Queue};
 use flight::{Flight, Pending};
@@ -50,24 +51,37 @@ struct Conflict {
     used: Option<Use>,
 }
 
-#[derive(Clone, Copy)]
+/// What an instruction does to the counters.
+struct Action {
+    wait: Wait,
+    events: SmallVec<[Event; 3]>,
+    is_barrier: bool,
+}
+
 struct Machine {
     target: Target,
-    /// In that mode a workgroup has no LDS for a flat address to lie in.
-    splits_groups: bool,
+    actions: ByClass<Action>,
 }
 
 pub fn check(code: &Code, found: &mut Vec<Found>) {
     let (target, mut kernels) = (code.target, code.program.kernels.iter());
-    let machine = Machine {
-        target,
-        splits_groups: kernels.any(|it| it.value(".amdhsa_tg_split", target) == Some(1)),
+    // In that mode a workgroup has no LDS for a flat address to lie in.
+    let splits_groups = kernels.any(|it| it.value(".amdhsa_tg_split", target) == Some(1));
+    let actions = code.by_class(|it| Action {
+        wait: Wait::of(it, target),
+        events: events::events(it, target, splits_groups),
+        is_barrier: is_barrier(it),
+    });
+    let machine = Machine { target, actions };
+    let run = |block, paths: &mut Paths| {
+        let mut has_conflict = false;
+        machine.run(code, block, paths, |_, _| has_conflict = true);
+        has_conflict || code.is_fragment
     };
-    let run = |block, paths: &mut Paths| machine.run(code, block, paths, |_, _| {});
     let join =
         |into: &mut Paths, paths: &Paths, (from, to)| into.join(paths, code.fact_between(from, to));
     let mut at_end = Flight::default();
-    for (block, mut paths) in code.forward_by_edge(run, join).into_iter().enumerate() {
+    for (block, mut paths) in code.forward(run, join) {
         machine.run(code, block, &mut paths, |index, conflicts| {
             found.extend(wording::too_early(code, index, conflicts));
         });
@@ -82,43 +96,69 @@ pub fn check(code: &Code, found: &mut Vec<Found>) {
 }
 
 impl Machine {
-    /// Takes the paths through a block, and gives `report` the conflicts of each instruction.
+    /// Takes the paths through a block, and gives `report` each instruction that has conflicts.
     fn run(
-        self,
+        &self,
         code: &Code,
         block: usize,
         paths: &mut Paths,
         mut report: impl FnMut(usize, &[Conflict]),
     ) {
-        let (target, paths) = (self.target, &mut paths.0);
-        if paths.is_empty() {
-            paths.push(Default::default());
+        if paths.0.is_empty() {
+            paths.0.push(Default::default());
         }
+        let (target, paths) = (self.target, &mut paths.0[..]);
+        let has_xcnt = counter::has_xcnt(target);
+        // At least what is in flight on any path. Most instructions touch none of it.
+        let mut held = paths::held(paths);
+        let mut conflicts = Vec::new();
         for (index, instruction) in code.instructions_of(block) {
-            let wait = Wait::of(instruction, target);
-            let events = events::events(instruction, target, self.splits_groups);
-            let mut conflicts = Vec::new();
+            let Action {
+                wait,
+                events,
+                is_barrier,
+            } = &self.actions[instruction];
             for path in paths.iter_mut() {
                 path.facts.step(instruction);
-                path.flight.wait(wait, target);
-                if counter::has_xcnt(target) {
+                path.flight.wait(*wait, target);
+                if has_xcnt {
                     finish_translations(instruction, &mut path.flight, target);
                 }
-                conflicts.extend(self.conflicts(instruction, &events, &path.flight));
             }
-            report(index, &conflicts);
-            // As if the wait had been there, so that later uses add no more findings.
-            let missing = wording::enough(&conflicts, target);
-            for path in paths.iter_mut() {
-                path.flight.wait(missing, target);
-                self.start(index, instruction, &events, &mut path.flight);
+            if !wait.is_empty() {
+                held = paths::held(paths);
+            }
+            if *is_barrier || instruction.uses.iter().any(|it| held.overlaps(it.units)) {
+                for path in paths.iter() {
+                    self.find_conflicts(instruction, &path.flight, &mut conflicts);
+                }
+            }
+            if !conflicts.is_empty() {
+                report(index, &conflicts);
+                // As if the wait had been there, so that later uses add no more findings.
+                let missing = wording::enough(&conflicts, target);
+                paths
+                    .iter_mut()
+                    .for_each(|it| it.flight.wait(missing, target));
+                conflicts.clear();
+            }
+            if !events.is_empty() {
+                for path in paths.iter_mut() {
+                    self.start(index, instruction, &mut path.flight, &mut held);
+                }
             }
         }
     }
 
-    fn start(self, index: usize, instruction: &Instruction, events: &[Event], flight: &mut Flight) {
+    fn start(
+        &self,
+        index: usize,
+        instruction: &Instruction,
+        flight: &mut Flight,
+        held: &mut UnitSet,
+    ) {
         let source = |span| (index as u32, span);
-        for &event in events {
+        for &event in &self.actions[instruction].events {
             flight.issue(event.queue, self.target);
             let Some(hold) = event.hold else { continue };
             let pending = |units, half, span| Pending {
@@ -139,6 +179,7 @@ impl Machine {
                 .iter()
                 .filter(|it| events::holds(event, it))
             {
+                held.add(used.units);
                 flight.add(pending(
                     events::held_units(instruction, hold, used),
                     events::half(instruction, used),
@@ -148,17 +189,16 @@ impl Machine {
         }
     }
 
-    fn conflicts(
-        self,
+    fn find_conflicts(
+        &self,
         instruction: &Instruction,
-        events: &[Event],
         flight: &Flight,
-    ) -> Vec<Conflict> {
-        let mut conflicts = Vec::new();
-        if flight.all().is_empty() {
-            return conflicts;
-        }
-        if is_barrier(instruction) {
+        conflicts: &mut Vec<Conflict>,
+    ) {
+        let Action {
+            events, is_barrier, ..
+        } = &self.actions[instruction];
+        if *is_barrier {
             let writes = flight.near(LDS).filter(|it| it.hold == Hold::WritesLds);
             conflicts.extend(writes.map(|&pending| Conflict {
                 pending,
@@ -167,7 +207,7 @@ impl Machine {
         }
         // A 16-bit load writes back the other half too, as it found it.
         let meets_both_halves = instruction.form.format.is_vector_alu();
-        for used in &instruction.uses {
+        for used in instruction.uses.iter() {
             let half = events::half(instruction, used).filter(|_| !meets_both_halves);
             for &pending in flight
                 .near(used.units)
@@ -181,11 +221,10 @@ impl Machine {
                 }
             }
         }
-        conflicts
     }
 
     fn collides(
-        self,
+        &self,
         instruction: &Instruction,
         events: &[Event],
         used: &Use,

@@ -4,7 +4,7 @@
 use smallvec::SmallVec;
 
 use super::flight::Flight;
-use crate::code::{Fact, Facts};
+use crate::code::{Fact, Facts, UnitSet};
 
 /// More are merged, which forgets facts but never an operation.
 const MAX_PATHS: usize = 6;
@@ -17,6 +17,14 @@ pub struct Path {
 
 #[derive(Clone, Default)]
 pub struct Paths(pub SmallVec<[Path; 1]>);
+
+/// The registers that are in flight on any of them.
+pub fn held(paths: &[Path]) -> UnitSet {
+    let mut held = UnitSet::default();
+    let all = paths.iter().flat_map(|it| it.flight.all());
+    all.for_each(|it| held.add(it.units));
+    held
+}
 
 impl Paths {
     /// Adds those of `other` on which `fact` can hold, and says whether that is news.

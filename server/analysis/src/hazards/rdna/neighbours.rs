@@ -95,7 +95,9 @@ fn is_served(code: &Code, rule: &Neighbour, at: usize) -> bool {
 }
 
 pub fn check(code: &Code, reports: &mut Vec<Report>) {
-    for rule in NEIGHBOURS.iter().filter(|rule| (rule.applies)(code.target)) {
+    let is_needed =
+        |rule: &&Neighbour| (rule.applies)(code.target) && code.samples().any(rule.subject);
+    for rule in NEIGHBOURS.iter().filter(is_needed) {
         for (at, instruction) in code.instructions.iter().enumerate() {
             if (rule.subject)(instruction) && !is_served(code, rule, at) {
                 reports.push(Report {

@@ -226,11 +226,13 @@ fn report(code: &Code, rule: &Reuse, at: usize, used: &Use, write: Write) -> Rep
 pub fn check(code: &Code, reports: &mut Vec<Report>) {
     for rule in REUSES.iter().filter(|rule| (rule.applies)(code.target)) {
         let run = |block, state: &mut State| {
+            let mut is_hit = false;
             for (at, instruction) in code.instructions_of(block) {
-                state.step(rule, at, instruction, |_, _| {});
+                state.step(rule, at, instruction, |_, _| is_hit = true);
             }
+            is_hit
         };
-        for (block, mut state) in code.forward(run, State::join).into_iter().enumerate() {
+        for (block, mut state) in code.forward(run, |own, other, _| own.join(other)) {
             for (at, instruction) in code.instructions_of(block) {
                 state.step(rule, at, instruction, |used, write| {
                     reports.push(report(code, rule, at, used, write));

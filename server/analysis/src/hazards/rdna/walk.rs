@@ -220,21 +220,25 @@ fn demand(template: &str, needed: u8, present: u8) -> String {
 }
 
 pub fn check(code: &Code, pair: &Pair, reports: &mut Vec<Report>) {
-    let has = |is_it: fn(&Instruction) -> bool| code.instructions.iter().any(is_it);
+    let has = |is_it: fn(&Instruction) -> bool| code.samples().any(is_it);
     let is_left_open = code.is_fragment && pair.cure == Cure::VectorNops;
     if !(pair.applies)(code.target) || !has(pair.first) || !(is_left_open || has(pair.second)) {
         return;
     }
     let walk = Walk { code, pair };
     let entries = code.forward(
-        |block, windows: &mut Windows| walk.run(block, windows, |_, _, _| {}),
-        |own, other| {
+        |block, windows: &mut Windows| {
+            let mut is_hit = false;
+            walk.run(block, windows, |_, _, _| is_hit = true);
+            is_hit || is_left_open
+        },
+        |own, other, _| {
             other
                 .iter()
                 .fold(false, |changed, it| add(own, *it) | changed)
         },
     );
-    for (block, mut windows) in entries.into_iter().enumerate() {
+    for (block, mut windows) in entries {
         walk.run(block, &mut windows, |at, window, clash| {
             reports.push(walk.report(at, window, clash));
         });
