@@ -46,7 +46,7 @@ pub static RULES: &[&Rule] = &[
 /// With fewer instructions, waking another thread costs more than it saves.
 const MIN_FOR_THREADS: usize = 8000;
 
-/// Nothing, if the processor is not known.
+/// Nothing, if the processor is not known. On a rayon pool, a large program uses its other threads.
 pub fn check(program: &Program) -> Vec<Diagnostic> {
     check_unless(program, &AtomicBool::new(false)).unwrap_or_default()
 }
@@ -103,7 +103,9 @@ fn side_by_side<A: Default + Send, B: Default + Send>(
 ) -> (A, B) {
     let first = || (!code.is_cancelled()).then(first).unwrap_or_default();
     let second = || (!code.is_cancelled()).then(second).unwrap_or_default();
-    match code.instructions.len() >= MIN_FOR_THREADS && !code.is_fragment {
+    // The caller's pool has stacks that are deep enough to resolve symbols; the global one may not.
+    let is_on_pool = rayon::current_thread_index().is_some();
+    match is_on_pool && code.instructions.len() >= MIN_FOR_THREADS && !code.is_fragment {
         true => rayon::join(first, second),
         false => (first(), second()),
     }

@@ -8,9 +8,13 @@ const FAULTS: &str = "ds_read_b32 v1, v0\nv_readfirstlane_b32 s4, v1\n\
 
 #[test]
 fn a_program_large_enough_for_threads_has_the_same_findings() {
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(2)
+        .build()
+        .unwrap();
     for count in [1, MIN_FOR_THREADS] {
         let source = format!(".rept {count}\ns_mov_b32 s9, 0\n.endr\n{FAULTS}");
-        let found = assemble("gfx942", &source).diagnostics;
+        let found = pool.install(|| assemble("gfx942", &source).diagnostics);
         let codes = Vec::from_iter(found.iter().map(|it| it.rule.code));
         assert_eq!(codes, ["missing-wait", "hazard", "unreachable-code"]);
     }
