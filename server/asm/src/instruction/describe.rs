@@ -32,9 +32,11 @@ pub fn code_list(items: impl IntoIterator<Item = impl AsRef<str>>, conjunction: 
 /// The candidates that a misspelt word may have been meant as, nearest first.
 pub fn similar<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
     let (word, limit) = (word.to_ascii_lowercase(), (word.len() / 4).clamp(1, 4));
+    let fewest_edits = fewest_edits_from(&word);
     let near = candidates
         .into_iter()
-        .filter(|candidate| candidate.len().abs_diff(word.len()) <= limit);
+        .filter(|candidate| candidate.len().abs_diff(word.len()) <= limit)
+        .filter(|candidate| fewest_edits(candidate) <= limit);
     let mut scored: Vec<_> = near
         .map(|candidate| {
             (
@@ -51,6 +53,24 @@ pub fn similar<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .into_iter()
         .take_while(|(distance, _)| Some(*distance) == best);
     nearest.map(|(_, candidate)| candidate).take(3).collect()
+}
+
+/// A quick lower bound on the edit distance: an edit brings in at most one character, so each that
+/// the candidate has beyond the word's takes one.
+fn fewest_edits_from(word: &str) -> impl Fn(&str) -> usize {
+    let mut counts = [0u8; 128];
+    for byte in word.bytes().filter(u8::is_ascii) {
+        counts[usize::from(byte)] = counts[usize::from(byte)].saturating_add(1);
+    }
+    move |candidate| {
+        let (mut left, mut edits) = (counts, 0);
+        for byte in candidate.bytes().filter(u8::is_ascii) {
+            let count = &mut left[usize::from(byte.to_ascii_lowercase())];
+            edits += usize::from(*count == 0);
+            *count = count.saturating_sub(1);
+        }
+        edits
+    }
 }
 
 /// `a VGPR`, `an SGPR pair` or `4 AGPRs`
@@ -230,5 +250,22 @@ pub fn encoding(form: &Form, target: Target) -> String {
         _ if form.slot(Role::Dpp8).is_some() => format!("{format} with DPP8"),
         _ if form.is_dpp() => format!("{format} with DPP"),
         _ => format.to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use gcnls_isa::Mnemonic;
+
+    use super::*;
+
+    #[test]
+    fn the_quick_bound_loses_no_candidate_and_rules_out_most() {
+        for word in ["s_mov__gfx9___b64", "v_dad_f32", "v_add_f32_1234", "é_nop"] {
+            let (bound, all) = (fewest_edits_from(word), Mnemonic::all());
+            let names = || all.iter().map(Mnemonic::name);
+            assert!(names().all(|it| bound(it) <= strsim::osa_distance(word, it)));
+            assert!(names().filter(|it| bound(it) <= 3).count() * 5 < all.len());
+        }
     }
 }
