@@ -121,6 +121,11 @@ fn each_kind_of_fix_gives_the_line_that_was_meant() {
         "gfx942 | global_store_dword v2, v[0:1], off | global_store_dword v[0:1], v2, off",
         "gfx1200 | buffer_load_b32 v0, off, s[0:3], 0 | buffer_load_b32 v0, off, s[0:3], null",
         "gfx90a | buffer_load_dword v0, v1, s[0:3], glc 0 offset:4 offen | buffer_load_dword v0, v1, s[0:3], 0 offen offset:4 glc",
+        "gfx700 | v_max_legacy_f32 v0, v1, 3.3",
+        "gfx803 | v_add_nc_u32 v0, v1, v2",
+        "gfx900 | v_add_u32 v0, vcc, v1, v2 | v_add_co_u32 v0, vcc, v1, v2",
+        "gfx1030 | v_addc_co_u32 v0, vcc, v1, v2, vcc | v_add_co_ci_u32 v0, vcc_lo, v1, v2, vcc_lo",
+        "gfx1100 | s_and_b32 vcc, exec_lo, s0 | s_and_b32 vcc_lo, exec_lo, s0",
         "gfx942 | v_mvo_b32 v0, v1 | v_mov_b32 v0, v1",
         "gfx942 | s_mov s[0:1], 0 | s_mov_b64 s[0:1], 0",
     ] {

@@ -74,6 +74,7 @@ fn waits_and_wait_states_are_inserted() {
 
 #[test]
 fn a_guess_is_left_to_the_user() {
+    leaves("gfx700", "s_load_b32 s0, s[0:1], 4");
     leaves("gfx942", "v_mvo_b32 v0, v1");
     leaves("gfx942", "v_mov_b32 v0, V1");
     leaves("gfx942", "s_mov_b32 s0, 1 )");

@@ -14,8 +14,7 @@ mod text;
 mod threads;
 mod workspace;
 
-/// A program is many small values and a few large lists. This allocator is quicker for the first,
-/// and takes the second in huge pages.
+/// A program is many small values, for which this is quicker than the system's allocator.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

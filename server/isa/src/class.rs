@@ -118,6 +118,7 @@ impl Accepts {
     }
 
     /// Alignment is left to the rule that checks it.
+    #[inline]
     pub fn takes(&self, register: Register) -> bool {
         match register {
             Register::Special(special) => self.takes_special(special),
@@ -174,6 +175,7 @@ impl Class {
         })
     }
 
+    #[inline]
     pub fn on(&self, target: Target) -> &Accepts {
         let case = self
             .cases()

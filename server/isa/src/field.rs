@@ -108,6 +108,7 @@ impl Field {
     }
 
     /// The bits of a value that reach the instruction.
+    #[inline]
     pub fn value_mask(&self) -> u64 {
         self.0
             .iter()
@@ -115,6 +116,7 @@ impl Field {
     }
 
     /// Adds to `flips` the bits that `value` flips.
+    #[inline]
     pub fn place(&self, value: u64, flips: &mut Words) {
         for run in &self.0 {
             let mut bits = u128::from(value >> run.from & run.mask()) << (run.to % 32);

@@ -248,6 +248,7 @@ impl Form {
     }
 
     /// The first operand with this role.
+    #[inline]
     pub fn slot(&self, role: Role) -> Option<&'static Slot> {
         self.slots.iter().find(|slot| slot.role == role)
     }

@@ -98,6 +98,7 @@ impl Mnemonic {
     }
 
     /// Its forms on all targets, in the order in which the assembler tries them.
+    #[inline]
     pub fn forms(&self) -> &[Form] {
         self.forms.get_or_init(|| {
             table::rows(self.rows)

@@ -229,6 +229,7 @@ impl Availability {
         Some(availability)
     }
 
+    #[inline]
     pub fn includes(&self, target: Target) -> bool {
         self.processors.contains(target.processor)
             && self.wave.is_none_or(|wave| wave == target.wave)

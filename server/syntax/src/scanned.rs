@@ -38,6 +38,7 @@ impl<'a> Scanned<'_, 'a> {
     }
 
     /// The mnemonic, directive or macro that the statement starts with.
+    #[inline]
     pub fn head(&self) -> Option<Name<'a>> {
         let first = self.statement().first()?;
         (first.kind.is_name() && first.next != Kind::Assign).then(|| first.name())

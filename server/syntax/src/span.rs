@@ -27,6 +27,7 @@ impl Span {
     }
 
     /// The part of `text` that this span covers; empty if the span is not from that text.
+    #[inline]
     pub fn of(self, text: &str) -> &str {
         text.get(self.range()).unwrap_or_default()
     }

@@ -123,7 +123,7 @@ impl Trial<'_> {
         };
         let is_same_rule = next.rule == self.finding.rule;
         let joined = (next.fix.as_deref())
-            .filter(|_| is_same_rule && joins_left > 0)
+            .filter(|second| (is_same_rule || second.is_safe && !fix.is_safe) && joins_left > 0)
             .and_then(|second| join(&fix, second));
         let after = match joined {
             Some(joined) => return self.follow(joined, joins_left - 1),

@@ -1,14 +1,13 @@
 //! Changes that often mend a line, whichever rule it breaks. Each is tried before it is offered.
 
-use gcnls_isa::{Access, Mnemonic, Suffix, Target};
+use gcnls_isa::{Access, Mnemonic, Suffix, Target, Wave};
 use gcnls_syntax::{Instruction, Operand, OperandKind, Span};
 
 use crate::rules::unknown_instruction::stem_span;
 use crate::{Finding, Fix, Severity, find_mnemonic};
 
 /// Operations whose first two sources may change places.
-const COMMUTATIVE: &str =
-    "add addc and fma fmac fmaak mac mad madak max max3 med3 min min3 mul or xnor xor";
+const COMMUTATIVE: &str = "add addc and fma fmac fmaak mac mad madak max min mul or xnor xor";
 const SYMMETRIC_COMPARISONS: &str = "eq lg ne neq nlg o u";
 /// Pairs of operations that are each other with the first two sources swapped.
 const MIRRORED: [(&str, &str); 9] = [
@@ -49,13 +48,16 @@ pub fn of(finding: &Finding, text: &str, instruction: &Instruction, target: Targ
         "operand-width" | "wave-size" => line
             .other_sizes()
             .chain(line.store_turned_round())
+            .chain(line.low_half(finding.span))
             .collect(),
+        "operand-count" => line.with_carry().into_iter().collect(),
         "operand-kind" | "literal-limit" => {
             // These treat their two sources differently.
             let is_lopsided = matches!(suffix, Some(Suffix::Dpp | Suffix::E64Dpp | Suffix::Sdwa));
             let swap = line.swapped_sources().filter(|_| !is_lopsided);
             swap.into_iter()
                 .chain(line.null_for_zero(finding.span))
+                .chain(line.with_carry())
                 .collect()
         }
         _ => Vec::new(),
@@ -145,6 +147,22 @@ impl Line<'_> {
         })
     }
 
+    /// In wave32 a lane mask is the low half.
+    fn low_half(&self, span: Span) -> Option<Fix> {
+        let name = span.of(self.text);
+        let is_mask = matches!(name, "vcc" | "exec") && self.target.wave == Wave::W32;
+        is_mask.then(|| Fix::replacing(span, format!("{name}_lo")))
+    }
+
+    /// GFX8's `v_add_u32` writes a carry. From GFX9 that one is `v_add_co_u32`.
+    fn with_carry(&self) -> Option<Fix> {
+        let name = self.stem.to_ascii_lowercase();
+        let operation = name.strip_suffix("_u32").or(name.strip_suffix("_i32"))?;
+        let name = format!("{operation}_co_u32");
+        Mnemonic::resolve(&name, self.target.processor)
+            .map(|_| Fix::replacing(self.stem_span(), name))
+    }
+
     /// GFX12 takes no constant as a buffer's scalar offset.
     fn null_for_zero(&self, span: Span) -> Option<Fix> {
         let is_buffer = self
@@ -157,6 +175,10 @@ impl Line<'_> {
 
 /// The vector mnemonic that gives the same result when the first two sources are swapped.
 fn mirror_of(name: &str) -> Option<String> {
+    // These give their second source if either is a NaN.
+    if name.starts_with("v_min_legacy") || name.starts_with("v_max_legacy") {
+        return None;
+    }
     let mut words: Vec<_> = name.strip_prefix("v_")?.split('_').collect();
     let is_comparison = words.first()?.starts_with("cmp");
     let operation = words.get_mut(usize::from(is_comparison))?;

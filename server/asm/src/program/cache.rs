@@ -8,13 +8,17 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use foldhash::fast::RandomState;
 use gcnls_isa::{Form, Target};
-use gcnls_syntax::{Expr, ExprKind, Operand, OperandKind, Register, RegisterIndex, Span};
+use gcnls_syntax::{
+    Expr, ExprKind, Instruction, Line, Operand, OperandKind, Register, RegisterIndex, Span,
+    Statement,
+};
 use indexmap::IndexMap;
+use indexmap::map::Entry;
 use smallvec::SmallVec;
 
 use super::metadata::CheckedBlock;
 use super::symbols::Scope;
-use crate::{Bound, Fixup, Value};
+use crate::{Assembled, Bound, Fixup, Value};
 
 /// Stands among the values for a label or an undefined word.
 const RELOCATABLE: i64 = i64::MIN;
@@ -28,6 +32,8 @@ pub struct Cache {
     by_target: Vec<(Target, Lines)>,
     pub(super) metadata: Option<CheckedBlock>,
     round: u32,
+    /// Whether a large text may be read on several threads.
+    pub uses_other_cores: bool,
     #[cfg(test)]
     pub(super) is_off: bool,
     /// Once this is set, the assembly stops soon, and its program means nothing.
@@ -40,14 +46,14 @@ struct Lines {
     /// processor's cache.
     shapes: IndexMap<Box<str>, Shape, RandomState>,
     /// For a text that has been seen with several sets of values.
-    variants: IndexMap<(u32, Values), Variant, RandomState>,
-    next_id: u32,
+    variants: IndexMap<(u64, Values), Variant, RandomState>,
+    next_id: u64,
 }
 
-type Values = SmallVec<[i64; 4]>;
+type Values = SmallVec<[i64; 2]>;
 
 struct Shape {
-    id: u32,
+    id: u64,
     tokens: u16,
     names: SmallVec<[Span; 2]>,
     values: Values,
@@ -68,6 +74,19 @@ pub struct Encoded {
     pub operands: Arc<[Bound]>,
     pub bytes: SmallVec<[u8; 16]>,
     pub fixup: Option<Fixup>,
+}
+
+impl Encoded {
+    pub fn of(instruction: &Instruction, assembled: Assembled) -> Encoded {
+        Encoded {
+            span: instruction.span,
+            mnemonic: instruction.mnemonic.span,
+            bytes: SmallVec::from_slice(assembled.bytes()),
+            form: assembled.form,
+            fixup: assembled.fixup,
+            operands: assembled.operands.into(),
+        }
+    }
 }
 
 impl Cache {
@@ -124,17 +143,44 @@ impl Cache {
         Some((variant.encoded.clone(), shape.tokens.into()))
     }
 
-    /// `code` is the whole line of the instruction, up to its comment.
+    pub(super) fn has_text(&mut self, code: &str, target: Target) -> bool {
+        self.lines(target).shapes.contains_key(code)
+    }
+
+    /// Takes over the lines of one that has seen each text with one set of values.
+    pub(super) fn adopt(&mut self, other: Cache) {
+        let round = self.round;
+        for (target, theirs) in other.by_target {
+            let lines = self.lines(target);
+            let room = MAX_LINES.saturating_sub(lines.shapes.len());
+            lines.shapes.reserve(theirs.shapes.len().min(room));
+            for (code, mut shape) in theirs.shapes.into_iter().take(room) {
+                lines.next_id += 1;
+                (shape.id, shape.first.used_in) = (lines.next_id, round);
+                lines.shapes.entry(code).or_insert(shape);
+            }
+        }
+    }
+
+    /// For a line without a finding, which has `length` bytes before its comment.
     pub(super) fn keep(
         &mut self,
-        (code, tokens): (&str, usize),
-        operands: &[Operand],
+        (length, tokens): (usize, usize),
+        line: &Line,
         target: Target,
         scope: &Scope,
         encoded: &Encoded,
     ) -> Option<()> {
+        let (Some(Statement::Instruction(instruction)), []) = (&line.statement, &line.labels[..])
+        else {
+            return None;
+        };
+        let code = line
+            .text
+            .get(..length)
+            .filter(|_| length >= instruction.span.end as usize)?;
         let mut names = SmallVec::new();
-        names_in_operands(operands, &mut names)?;
+        names_in_operands(&instruction.operands, &mut names)?;
         // A value that waits for the layout is found again by its name alone.
         if encoded.fixup.is_some_and(|it| !names.contains(&it.span)) {
             return None;
@@ -146,22 +192,22 @@ impl Cache {
         };
         let lines = Some(self.lines(target))
             .filter(|it| it.shapes.len() + it.variants.len() < MAX_LINES)?;
-        if let Some(shape) = (!names.is_empty())
-            .then(|| lines.shapes.get(code))
-            .flatten()
-        {
-            lines.variants.insert((shape.id, values), variant);
-            return Some(());
+        match lines.shapes.entry(code.into()) {
+            Entry::Occupied(shape) => {
+                drop(lines.variants.insert((shape.get().id, values), variant))
+            }
+            Entry::Vacant(place) => {
+                lines.next_id += 1;
+                let (id, tokens) = (lines.next_id, tokens.try_into().ok()?);
+                place.insert(Shape {
+                    id,
+                    tokens,
+                    names,
+                    values,
+                    first: variant,
+                });
+            }
         }
-        lines.next_id = lines.next_id.checked_add(1)?;
-        let shape = Shape {
-            id: lines.next_id,
-            tokens: tokens.try_into().ok()?,
-            names,
-            values,
-            first: variant,
-        };
-        lines.shapes.insert(code.into(), shape);
         Some(())
     }
 }

@@ -67,22 +67,11 @@ impl Pass<'_> {
             let message = "this section can hold only zeros; put `.text` before the code";
             return invalid(instruction.mnemonic.span, message);
         }
-        let encoded = Encoded {
-            span: instruction.span,
-            mnemonic: instruction.mnemonic.span,
-            bytes: smallvec::SmallVec::from_slice(assembled.bytes()),
-            form: assembled.form,
-            fixup: assembled.fixup,
-            operands: assembled.operands.into(),
-        };
-        let key = self
-            .cache_key
-            .and_then(|(length, tokens)| Some((line.text.get(..length)?, tokens)));
-        let is_whole = |(code, _): &(&str, usize)| code.len() >= instruction.span.end as usize;
-        if let Some(key) = key.filter(|it| is_clean && line.labels.is_empty() && is_whole(it)) {
+        let encoded = Encoded::of(instruction, assembled);
+        if let Some(key) = self.cache_key.filter(|_| is_clean) {
             let scope = self.symbols.scope(moment, None);
-            self.cache
-                .keep(key, &instruction.operands, target, &scope, &encoded);
+            self.cache.keep(key, line, target, &scope, &encoded);
+            self.ahead.misses += 1;
         }
         let expr = encoded
             .fixup

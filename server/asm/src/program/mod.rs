@@ -1,6 +1,7 @@
 //! Whole source texts: targets, symbols, directives and layout, around the work on each
 //! instruction. No I/O; every range is in bytes, in one space that holds all the files.
 
+mod ahead;
 mod blame;
 mod builtin;
 mod cache;

@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use gcnls_isa::Target;
 use gcnls_syntax::{Expr, Label, Line, Name, Scanned, Span, Statement};
 
+use super::ahead::Ahead;
 use super::blame::{Places, Related, Report};
 use super::cache::Cache;
 use super::counters::COUNTERS;
@@ -88,6 +89,7 @@ pub struct Pass<'a> {
     /// How many of the places that the C preprocessor left unknown have been passed.
     pub gaps_passed: usize,
     pub cache: Cache,
+    pub ahead: Ahead,
     /// Of the current line, if the cache may keep it: the length before its comment, and its tokens.
     pub cache_key: Option<(usize, usize)>,
 }
@@ -135,6 +137,7 @@ pub fn run<'a>(
             gaps_passed: 0,
             cache: std::mem::take(cache),
             cache_key: None,
+            ahead: Ahead::default(),
         };
         pass.read_source(options, preprocessed.as_ref());
         let kernels = pass.finish_descriptors();
@@ -201,10 +204,13 @@ impl Pass<'_> {
         }
         let (text, _) = self.frames.add_file(&main);
         let text = preprocessed.map_or(text, |it| self.adopt(it));
-        // Growing by steps would copy them, and touch twice the memory. What is not used costs nothing.
-        let lines = text.span.range().len() / 16;
+        // Growing by steps would copy them, and touch twice the memory.
+        let lines = memchr::memchr_iter(b'\n', main.text.as_bytes())
+            .count()
+            .min(main.text.len() / 16);
         self.instructions.reserve(lines);
         self.visits.reserve(lines);
+        self.start_on_metadata(self.frames.shared_text(text.buffer));
         self.read_program(text);
         self.pass_gaps(usize::MAX);
         self.close_call_frame();

@@ -85,6 +85,18 @@ fn older_matrix_name(stem: &str) -> Option<String> {
     Some(format!("v_mfma_{result}_{shape}{input}{ending}"))
 }
 
+/// Where an older processor gives the synonym another meaning.
+fn difference(stem: &str, target: Target) -> Option<&'static str> {
+    let is_scalar_load = stem.starts_with("s_load_") || stem.starts_with("s_buffer_load_");
+    match target.generation() {
+        ..=7 if is_scalar_load => Some("a constant offset counts words there, not bytes"),
+        ..=8 if stem.contains("_nc_") && stem.ends_with("32") => {
+            Some("it also writes a carry, such as `vcc`")
+        }
+        _ => None,
+    }
+}
+
 fn relatives(stem: &str) -> impl Iterator<Item = String> {
     RENAMINGS
         .into_iter()
@@ -111,6 +123,11 @@ pub fn report(name: Name, stem: &str, target: Target) -> Finding {
         .map(str::to_owned)
         .chain(older_matrix_name(stem));
     if let Some(spelling) = spellings.find(|name| is_here(name)) {
+        if let Some(difference) = difference(stem, target) {
+            let help =
+                format!("the nearest instruction on {processor} is `{spelling}`, but {difference}");
+            return finding.help(help).replace(stem_span(name, stem), spelling);
+        }
         return finding
             .help(format!("on {processor} it is spelled `{spelling}`"))
             .respell(stem_span(name, stem), spelling);

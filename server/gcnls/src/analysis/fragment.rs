@@ -11,6 +11,9 @@ use crate::includes::{Reach, is_include_file};
 /// Each try assembles a whole program.
 const MAX_TRIES: usize = 8;
 
+/// With a descriptor and so many instructions that assemble, a file stands alone.
+const WHOLE_KERNEL: usize = 2000;
+
 /// The findings that a definition in an includer could take away.
 const CODES_OF_MISSING_CONTEXT: [&str; 5] = [
     "undefined-symbol",
@@ -45,9 +48,11 @@ impl Analysis {
 fn lacks_context(alone: &Analysis) -> bool {
     let program = &alone.program;
     let mut codes = program.diagnostics.iter().map(|it| it.rule.code);
+    // A slip in a whole kernel is no reason to search its folder at each keystroke.
+    let is_whole = !program.kernels.is_empty() && program.instructions.len() > WHOLE_KERNEL;
     program.instructions.is_empty()
         || program.choice.source == TargetSource::None
-        || codes.any(|code| CODES_OF_MISSING_CONTEXT.contains(&code))
+        || !is_whole && codes.any(|code| CODES_OF_MISSING_CONTEXT.contains(&code))
 }
 
 /// A file that names the subject may mean a namesake, or name it in a branch that is not taken, so

@@ -7,6 +7,7 @@ mod sources;
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use gcnls_asm::program::{self, Diagnostic, Options, Program, TargetSettings, TargetSource};
@@ -129,6 +130,7 @@ impl Analysis {
             analysis: (!context.defers_analyses).then_some(gcnls_analysis::check),
         };
 
+        memo.lines.uses_other_cores = crate::threads::limit().is_none();
         let finder = Finder::new(main, role.for_included, &config, around);
         let source = if main.host.is_some() {
             Arc::default()
@@ -192,12 +194,22 @@ impl Analysis {
 
     /// The findings of the analyses, if they were deferred. The first call runs them.
     pub fn late_diagnostics(&self) -> &[Diagnostic] {
-        self.late.get_or_init(|| {
-            let mut found = self.program.analyse(gcnls_analysis::check);
-            found.sort_by_key(|it| it.range.start);
-            self.severities.apply(&self.sources, &mut found);
-            found
-        })
+        self.late_diagnostics_unless(&AtomicBool::new(false))
+            .unwrap_or_default()
+    }
+
+    /// `None` if it was cancelled.
+    pub fn late_diagnostics_unless(&self, cancelled: &AtomicBool) -> Option<&[Diagnostic]> {
+        if let Some(found) = self.late.get() {
+            return Some(found);
+        }
+        let check = |program: &Program| {
+            gcnls_analysis::check_unless(program, cancelled).unwrap_or_default()
+        };
+        let mut found = self.program.analyse(check);
+        found.sort_by_key(|it| it.range.start);
+        self.severities.apply(&self.sources, &mut found);
+        (!cancelled.load(Ordering::Relaxed)).then(|| &self.late.get_or_init(|| found)[..])
     }
 
     pub fn subject(&self) -> &SourceText {

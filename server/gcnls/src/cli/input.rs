@@ -70,7 +70,12 @@ pub fn analyse(
         workspace,
         reads: &Reads::default(),
     };
-    let mut analysis = how(&Subject { text, path, host }, around, &mut Memo::default());
+    let mut memo = Memo::default();
+    let mut analysis = how(&Subject { text, path, host }, around, &mut memo);
+    // A listing is the last thing that the process does.
+    if context.is_listing {
+        std::mem::forget(memo);
+    }
     if host.is_none() && !analysis.is_preprocessed {
         refuse_macros(context).map_err(Mistake::new)?;
     }

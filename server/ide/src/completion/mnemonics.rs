@@ -1,7 +1,7 @@
 //! Completion of the first word of a statement.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{BinaryHeap, HashMap};
 use std::sync::{LazyLock, Mutex, PoisonError};
 
 use gcnls_asm::program::Inspection;
@@ -32,14 +32,13 @@ pub fn items(inspection: &Inspection, typed: &str, bare: bool, most: usize) -> V
         };
         Some(((fit, popularity.rank(name), name.len(), name), mnemonic))
     });
-    let mut ranked: Vec<_> = fitting.collect();
-    ranked.sort_unstable_by_key(|(rank, _)| *rank);
+    // Few are needed, so they are not all sorted.
+    let (ranks, mnemonics): (Vec<_>, Vec<_>) = fitting.unzip();
+    let mut ranked: BinaryHeap<_> = ranks.into_iter().zip(0..).map(Reverse).collect();
 
     let mut items = Vec::new();
-    for (_, mnemonic) in ranked {
-        if items.len() >= most {
-            break;
-        }
+    while let Some(Reverse((_, index))) = ranked.pop().filter(|_| items.len() < most) {
+        let mnemonic: &'static Mnemonic = mnemonics[index];
         let name = mnemonic.name();
         // This is known without reading the mnemonic's forms.
         if !inspection.assumed && !mnemonic.processors().contains(inspection.target.processor) {

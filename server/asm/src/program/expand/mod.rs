@@ -114,6 +114,7 @@ impl Pass<'_> {
             self.origin = Origin { frame, start };
             if is_main {
                 self.pass_gaps(at);
+                self.keep_ahead(&text, at);
                 self.follow_listing(at);
             }
             flow = self.next_line(&mut scanner, &mut open);

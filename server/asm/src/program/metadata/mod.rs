@@ -55,7 +55,7 @@ pub(super) struct Blocks {
 
 /// All that comes of the text of one block.
 pub(super) struct CheckedBlock {
-    text: Box<str>,
+    pub text: Box<str>,
     findings: Vec<crate::Finding>,
     kernels: Vec<KernelMetadata>,
 }
@@ -117,30 +117,38 @@ fn volume(sizes: &Node) -> Option<u64> {
         })
 }
 
+impl CheckedBlock {
+    pub fn of(
+        line: &Line,
+        directive: &Directive,
+        pal: bool,
+        rescanned: &mut usize,
+    ) -> Checked<CheckedBlock> {
+        let root = yaml::read(line.text, directive.body.unwrap_or_default(), rescanned)?;
+        let findings = match pal {
+            true => pal::verify(root.as_ref()),
+            false => verify::verify(line.text, directive.name.span, root.as_ref()),
+        };
+        let kernels = root.as_ref().and_then(|root| root.get("amdhsa.kernels"));
+        let kernels = kernels.filter(|_| !pal).into_iter().flat_map(Node::items);
+        Ok(CheckedBlock {
+            text: line.text.into(),
+            findings,
+            kernels: kernels.map(KernelMetadata::of).collect(),
+        })
+    }
+}
+
 impl Pass<'_> {
     pub fn metadata_block(&mut self, line: &Line, directive: &Directive, pal: bool) -> Checked {
-        let Some(body) = directive.body else {
+        if directive.body.is_none() {
             return Ok(());
-        };
-        let known = (self.cache.metadata.take()).filter(|it| *it.text == *line.text);
+        }
+        self.collect_metadata();
         let rescanned = self.metadata.rescanned;
-        let block = match known {
+        let block = match (self.cache.metadata.take()).filter(|it| *it.text == *line.text) {
             Some(block) => block,
-            None => {
-                let root = yaml::read(line.text, body, &mut self.metadata.rescanned)?;
-                let findings = match pal {
-                    true => pal::verify(root.as_ref()),
-                    false => verify::verify(line.text, directive.name.span, root.as_ref()),
-                };
-                let kernels = root.as_ref().and_then(|root| root.get("amdhsa.kernels"));
-                let kernels = kernels.filter(|_| !pal).into_iter().flat_map(Node::items);
-                let kernels = kernels.map(KernelMetadata::of).collect();
-                CheckedBlock {
-                    text: line.text.into(),
-                    findings,
-                    kernels,
-                }
-            }
+            None => CheckedBlock::of(line, directive, pal, &mut self.metadata.rescanned)?,
         };
         // A header that was not read may define any name as a C macro.
         let has_unseen = self.frames.preprocessed.is_some() && self.expander.unseen_macros;

@@ -93,3 +93,33 @@ fn a_cancelled_assembly_stops() {
     );
     assert!(program.instructions.is_empty());
 }
+
+#[test]
+fn other_cores_change_nothing_even_where_they_guess_wrong() {
+    let mut source = ".set a, 1\n".to_owned();
+    for index in 0..3000 {
+        source += &format!("v_add_u32 v[a+{}], {index}, v0\n", index % 200);
+        source += match index {
+            1400 => "/*\n",
+            1700 => "*/\n",
+            2000 => ".set a, 100\n",
+            _ => "",
+        };
+    }
+    let printed: String = (0..2000)
+        .map(|it| format!("  - \"line number {it}\"\n"))
+        .collect();
+    source += &format!(".amdgpu_metadata\namdhsa.printf:\n{printed}.end_amdgpu_metadata\n");
+    let run = |is_off: bool| {
+        let mut cache = Cache::default();
+        (cache.is_off, cache.uses_other_cores) = (is_off, !is_off);
+        reassemble(
+            source.as_str().into(),
+            &options("gfx942"),
+            &Folder(&[]),
+            &mut cache,
+        )
+    };
+    assert!(run(true).diagnostics.len() > 100);
+    assert_eq!(results(&run(false)), results(&run(true)));
+}

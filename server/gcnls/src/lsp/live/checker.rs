@@ -31,7 +31,8 @@ struct Checker {
     memo: Option<Memo>,
     assembly: Option<JoinHandle<(u64, Option<Outcome>, Memo)>>,
     cancelled: Arc<AtomicBool>,
-    analyses: Option<JoinHandle<(u64, Vec<Diagnostic>)>>,
+    analyses: Option<JoinHandle<(u64, Option<Vec<Diagnostic>>)>>,
+    analyses_cancelled: Arc<AtomicBool>,
     /// The last revision whose analyses were started.
     analysed: u64,
     /// The last diagnostics, and the revision that they were for.
@@ -57,6 +58,7 @@ pub async fn keep_current(
         memo: Some(memo),
         assembly: None,
         analyses: None,
+        analyses_cancelled: Arc::default(),
         analysed: 0,
         published: Default::default(),
         included: Vec::new(),
@@ -91,6 +93,7 @@ impl Checker {
     }
 
     async fn on_change(&mut self) {
+        self.analyses_cancelled.store(true, Ordering::Relaxed);
         let (input, shared) = (self.input(), self.shared.clone());
         let patch = lock(&self.progress).patch(&input);
         let found = match patch {
@@ -124,8 +127,18 @@ impl Checker {
             snapshot.filter(|_| self.analysed < revision && self.analyses.is_none())
         {
             self.analysed = revision;
+            self.analyses_cancelled = Arc::default();
+            let cancelled = self.analyses_cancelled.clone();
             self.analyses = Some(spawn_blocking(move || {
-                (revision, diagnostics::late(&snapshot, &shared.pages))
+                snapshot.analysis.program.prepare_inspection();
+                let is_done = snapshot
+                    .analysis
+                    .late_diagnostics_unless(&cancelled)
+                    .is_some();
+                (
+                    revision,
+                    is_done.then(|| diagnostics::late(&snapshot, &shared.pages)),
+                )
             }));
         }
     }
@@ -173,11 +186,19 @@ impl Checker {
         project_files::publish(&self.shared);
     }
 
-    async fn on_analysed(&mut self, done: Result<(u64, Vec<Diagnostic>), JoinError>) {
-        let (revision, late) =
-            done.unwrap_or_else(|_| (self.analysed, diagnostics::of_skipped(Skipped::Panicked)));
+    async fn on_analysed(&mut self, done: Result<(u64, Option<Vec<Diagnostic>>), JoinError>) {
+        let panicked = |_| {
+            (
+                self.analysed,
+                Some(diagnostics::of_skipped(Skipped::Panicked)),
+            )
+        };
+        let (revision, late) = done.unwrap_or_else(panicked);
         let snapshot = self.results.borrow().snapshot.clone();
-        if let Some(snapshot) = snapshot.filter(|_| revision == self.input().revision) {
+        if let Some((snapshot, late)) = snapshot
+            .zip(late)
+            .filter(|_| revision == self.input().revision)
+        {
             lock(&self.progress).late = late;
             self.publish(revision, snapshot.early.clone()).await;
         }
@@ -205,6 +226,7 @@ impl Checker {
 
 impl Drop for Checker {
     fn drop(&mut self) {
+        self.analyses_cancelled.store(true, Ordering::Relaxed);
         self.cancelled.store(true, Ordering::Relaxed);
     }
 }
@@ -230,7 +252,6 @@ fn assemble(input: &Input, shared: &Shared, memo: &mut Memo) -> Option<Outcome> 
     memo.lines.prune();
     let outcome = snapshot.map(|snapshot| {
         watchers::watch_included(shared, &input.reads.paths());
-        snapshot.analysis.program.prepare_inspection();
         if is_small(&snapshot) {
             snapshot.analysis.late_diagnostics();
         }
