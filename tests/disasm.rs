@@ -224,6 +224,12 @@ fn hex_is_read_as_it_is_commonly_written() {
         "[0x80,0x02,0x00,0x7e]\n[0x00,0x00,0x81,0xbf]\n",
         "0000: .long 0x7e000280 ; first\n0004: .long 0xbf810000",
         "8002007e000081bf\n",
+        ".long 2113929856, -1082064896\n",
+        ".BYTE 128, 2, 0, 0176\n.short 0, 0xbf81\n",
+        ".quad 0xbf8100007e000280\n",
+        "0x7ffff7e01000 <add(float*, int)+8>:\t0x7e000280\t0xbf810000\n",
+        "static const uint32_t code[2] = {\n  0x7e000280u, 0xBF810000U,\n};\n",
+        "\t.text\nv_mov_b32 v0, 0 ; encoding: [0x80,0x02,0x00,0x7e]\ns_endpgm ; encoding: [0x00,0x00,0x81,0xbf]\n",
     ];
     for text in texts {
         assert_eq!(
@@ -244,6 +250,12 @@ fn what_is_not_code_is_refused() {
         "`s_endpgm` on line 2 is not a hex number",
     );
     refused(b"bf810000 bf8100\n", "not a word of eight hex digits");
+    refused(b"00000000: 8002 007e 0000 81bf  ...~....\n", "`xxd -p`");
+    refused(b".long bf810000\n", "no number that its directive takes");
+    refused(
+        b".byte 256, 0, 0, 0\n",
+        "no number that its directive takes",
+    );
     refused(b"BC\xc0\xde\x35\x14\0\0", "LLVM bitcode");
     pipe("disasm -", "bf810000").assert_refused("--target");
     pipe("disasm --target gfx942 --wave 32 -", "bf810000").assert_refused("only in wave64");

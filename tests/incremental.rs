@@ -263,3 +263,40 @@ fn a_change_to_an_included_file_outdates_the_last_assembly() {
         "{first:?}"
     );
 }
+
+#[test]
+fn a_slip_in_a_descriptor_or_in_metadata_is_judged_at_once_as_it_is_later() {
+    let blocks = include_str!("../examples/gemm-gfx942.s");
+    let blocks = &blocks[blocks.find(".amdhsa_kernel").unwrap()..];
+    let name = blocks.split_whitespace().nth(1).unwrap();
+    let symbols = include_str!("../examples/gemm-gfx942.s").lines();
+    let symbols = symbols.filter(|it| it.starts_with(".set"));
+    let label = format!("{name}: s_endpgm");
+    let added: Vec<_> = (symbols.chain([&*label, ".rodata"]).chain(blocks.lines())).collect();
+
+    let project = Project::new(&[("sizes.inc", ".set SIZE, 16")]);
+    let mut editor = Editor::open(&project, "\r\n");
+    editor.splice(editor.lines.len(), 0, &added, false);
+    let inside = editor.lines.len() + 1 - blocks.lines().count()..editor.lines.len() - 1;
+    let (mut rng, mut spoilt) = (fastrand::Rng::with_seed(2), 0);
+    for _ in 0..40 {
+        let at = rng.usize(inside.clone());
+        let (right, mut wrong) = (editor.lines[at].clone(), editor.lines[at].clone());
+        wrong.insert_str(
+            rng.usize(..=right.len()),
+            ["q", "1", " ", ","][rng.usize(..4)],
+        );
+        for line in [wrong, right] {
+            editor.wait_for_assembly();
+            editor.splice(at, 1, &[&line], false);
+            let lists = editor.settle();
+            let errors = |list: &[Value]| {
+                let errors = list.iter().filter(|it| it["severity"] == 1);
+                Vec::from_iter(errors.map(|it| (it["range"].clone(), it["code"].clone())))
+            };
+            assert_eq!(errors(&lists[0]), errors(lists.last().unwrap()), "{line}");
+            spoilt += errors(&lists[0]).len();
+        }
+    }
+    assert!(spoilt > 10, "{spoilt}");
+}

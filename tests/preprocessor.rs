@@ -18,3 +18,10 @@ fn macros_come_from_headers_and_the_command_line() {
     let run = project.run("check --target gfx942 --format json k.S");
     assert_eq!(run.errors("code"), [json!("missing-include")]);
 }
+
+#[test]
+fn the_file_is_named_as_on_the_command_line() {
+    let project = Project::new(&[("src/k.S", ".ascii __FILE__, __FILE_NAME__\n")]);
+    assert_eq!(project.run("asm --target gfx942 src/k.S -o k.bin").code, 0);
+    assert_eq!(project.read("k.bin"), b"src/k.Sk.S");
+}

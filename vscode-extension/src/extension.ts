@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 
+import { Disassemblies } from "./disassembly";
 import { selectProcessor } from "./picker";
 import { PressureView } from "./pressure";
 import { Reference } from "./reference";
@@ -21,7 +22,9 @@ export function activate(context: vscode.ExtensionContext): void {
   const textViews = new TextViews(context, server);
   const pressure = new PressureView(context, server);
   const reference = new Reference(context, server);
+  const disassemblies = new Disassemblies(context, server);
   context.subscriptions.push(
+    vscode.commands.registerCommand("gcnls.disassemble", (file?: vscode.Uri) => disassemblies.show(file)),
     vscode.commands.registerCommand("gcnls.selectProcessor", () => selectProcessor(server)),
     vscode.commands.registerCommand("gcnls.restartServer", () => server.restart()),
     vscode.commands.registerCommand("gcnls.showExpansion", () => textViews.show("expansion")),

@@ -1,6 +1,7 @@
 // What the extension and the server agree on, beyond the Language Server Protocol.
 
 export const LANGUAGE_ID = "amdgpu-asm";
+export const DISASSEMBLY_SCHEME = "gcnls-disassembly";
 
 export type TargetSource = "option" | "comment" | "directive" | "config" | "compile-commands" | "setting" | "none";
 

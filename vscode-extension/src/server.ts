@@ -1,20 +1,23 @@
-// Runs the gcnls program: as the language server, and to list the processors.
+// Runs the gcnls program: as the language server, and for single commands.
 
-import { execFile } from "node:child_process";
+import { execFile, type ExecFileException } from "node:child_process";
 import { promisify } from "node:util";
 
 import * as vscode from "vscode";
 import { CompletionRequest, DidChangeConfigurationNotification, LanguageClient } from "vscode-languageclient/node";
 
 import { HOST_LANGUAGES, mayHoldAmdgpuAsm } from "./hosts";
-import { type DocumentTarget, LANGUAGE_ID, type Processor } from "./protocol";
+import { DISASSEMBLY_SCHEME, type DocumentTarget, LANGUAGE_ID, type Processor } from "./protocol";
 
-const SERVED_DOCUMENTS = ["file", "untitled"].flatMap((scheme) => [
+const SERVED_DOCUMENTS = ["file", "untitled", DISASSEMBLY_SCHEME].flatMap((scheme) => [
   ...[LANGUAGE_ID, ...HOST_LANGUAGES].map((language) => ({ scheme, language })),
   { scheme, language: "plaintext", pattern: "**/*.ll" }, // VS Code has no language of its own for LLVM IR.
 ]);
 
 const SERVER_SETTINGS = ["target", "wave", "mattr", "liveRegisters", "computedRegisters", "encodings", "isaSpecs"];
+
+/** VS Code shows no larger document to an extension. */
+const MAX_OUTPUT_MB = 50;
 
 /** The server shows the mistakes in it as they are typed. */
 const PROJECT_FILE = { scheme: "file", pattern: "**/gcnls.toml" };
@@ -111,10 +114,21 @@ export class Server {
   }
 
   async processors(): Promise<Processor[]> {
-    const { command, options } = this.program();
-    const { stdout } = await promisify(execFile)(command, ["targets", "--format", "json"], options);
-    const lines = stdout.trim().split("\n");
+    const lines = (await this.run(["targets", "--format", "json"])).trim().split("\n");
     return lines.map((line) => JSON.parse(line) as Processor);
+  }
+
+  /** The output of a command. It fails with the program's own message. */
+  async run(args: string[]): Promise<string> {
+    const { command, options } = this.program();
+    try {
+      return (await promisify(execFile)(command, args, { ...options, maxBuffer: MAX_OUTPUT_MB * 1e6 })).stdout;
+    } catch (error) {
+      const { code, stderr = "", message } = error as ExecFileException;
+      const tooLong = `The text has more than ${String(MAX_OUTPUT_MB)} MB. Run gcnls ${args[0] ?? ""} in a terminal.`;
+      const isTooLong = code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER";
+      throw new Error(isTooLong ? tooLong : stderr.trim() || message, { cause: error });
+    }
   }
 
   /** No process runs until a document or a command needs one. */

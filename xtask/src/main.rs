@@ -58,7 +58,7 @@ enum Task {
     /// Time `gcnls disasm` against llvm-objdump on large code objects.
     BenchDisasm,
     /// Build the VS Code extension for this platform, with the server inside.
-    Vsix,
+    Vsix(vsix::Arguments),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -78,7 +78,7 @@ fn main() -> anyhow::Result<()> {
         Task::HazardDifferential(arguments) => agreement::hazards::run(arguments),
         Task::DisasmDifferential(arguments) => disasm::differential::run(arguments),
         Task::BenchDisasm => disasm::bench::run(),
-        Task::Vsix => vsix::run(),
+        Task::Vsix(arguments) => vsix::run(arguments),
     }
 }
 

@@ -1,27 +1,31 @@
 //! Packages the VS Code extension with the release server and the grammars inside.
 
 use std::env::consts::{ARCH, EXE_SUFFIX, OS};
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 
+use crate::binary::release_binary;
 use crate::project_root;
 
 const NPM: &str = if cfg!(windows) { "npm.cmd" } else { "npm" };
 const GRAMMARS: [&str; 3] = ["amdgpu-asm", "inline-asm", "inline-asm-macro"];
 
-pub fn run() -> Result<()> {
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Package this program, and build none.
+    #[arg(long)]
+    binary: Option<PathBuf>,
+}
+
+pub fn run(arguments: Arguments) -> Result<()> {
     let root = project_root();
     let extension = root.join("vscode-extension");
     let platform = vscode_platform()?;
 
-    execute(
-        root,
-        env!("CARGO"),
-        &["build", "--release", "--package", "gcnls"],
-    )?;
+    let binary = arguments.binary.map_or_else(release_binary, Ok)?;
     if !extension.join("node_modules").exists() {
         execute(&extension, NPM, &["ci"])?;
     }
@@ -33,13 +37,8 @@ pub fn run() -> Result<()> {
     execute(&extension, NPM, &["run", "bundle"])?;
 
     // A .vsix can hold only what lies under the extension's folder.
-    let target_dir =
-        root.join(env::var_os("CARGO_TARGET_DIR").map_or("target".into(), PathBuf::from));
-    copy_into(
-        &dist,
-        &target_dir.join("release"),
-        &format!("gcnls{EXE_SUFFIX}"),
-    )?;
+    fs::copy(&binary, dist.join(format!("gcnls{EXE_SUFFIX}")))
+        .with_context(|| format!("cannot copy {}", binary.display()))?;
     for grammar in GRAMMARS {
         let name = format!("{grammar}.tmLanguage.json");
         copy_into(&dist, &root.join("grammar"), &name)?;

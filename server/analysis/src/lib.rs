@@ -53,10 +53,10 @@ pub fn check(program: &Program) -> Vec<Diagnostic> {
 
 /// As `check`, but it soon gives up with `None` once `cancelled` is set. It must then stay set.
 pub fn check_unless(program: &Program, cancelled: &AtomicBool) -> Option<Vec<Diagnostic>> {
-    let Some(mut code) = Code::new(program, false) else {
+    if program.target.is_none() {
         return Some(Vec::new());
-    };
-    code.cancelled = Some(cancelled);
+    }
+    let code = Code::unless(program, false, Some(cancelled))?;
     let (code, mut on_kernels) = (&code, Vec::new());
     let (mut found, (mut diagnostics, dead)) = side_by_side(
         code,

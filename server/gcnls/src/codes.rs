@@ -61,8 +61,7 @@ fn nearest(word: &str) -> Option<&'static str> {
     let word = word.get(..64).unwrap_or(word);
     let word = word.to_ascii_lowercase().replace('_', "-");
     let codes = || adjustable().map(|rule| rule.code);
-    let slips = codes().map(|code| (strsim::osa_distance(&word, code), code));
-    let slip = slips.filter(|(distance, _)| *distance <= (word.len() / 3).min(4));
+    let slips = gcnls_asm::describe::nearest_within((word.len() / 3).min(4), &word, codes());
     let longer = || codes().find(|code| word.len() > 3 && code.contains(&word));
-    slip.min().map(|(_, code)| code).or_else(longer)
+    slips.first().copied().or_else(longer)
 }

@@ -30,19 +30,27 @@ const FOREIGN_WORDS: &str = ".intel_syntax .att_syntax .code16 .code32 .code64 .
 const FOREIGN_REGISTERS: &str = "rax rbx rcx rdx rsi rdi rbp rsp rip eax ebx ecx edx esi edi ebp \
     esp ax bx cx dx si di al ah sp lr xzr wzr ra zero";
 const FOREIGN_BANKS: &[&str] = &["r", "x", "w", "t", "xmm", "ymm", "zmm"];
+/// With so many more of our lines than of others, the rest of the file is not read.
+const DECISIVE_LEAD: usize = 100;
 
 pub fn of(text: &str) -> Dialect {
-    // The text around its code may look like anything.
-    if gcnls_asm::program::is_listing(text) {
-        return Dialect::Amdgpu;
+    match by_lines(text) {
+        Dialect::Amdgpu => Dialect::Amdgpu,
+        // The text around a listing's code may look like anything.
+        _ if gcnls_asm::program::is_listing(text) => Dialect::Amdgpu,
+        other => other,
     }
+}
+
+fn by_lines(text: &str) -> Dialect {
     let (mut ours, mut foreign) = (0usize, 0usize);
     for line in text.split(['\n', '\r']) {
         let (code, comment) = split_comment(line);
         let code = without_labels(code).to_ascii_lowercase();
         let (word, operands) = code.split_once(char::is_whitespace).unwrap_or((&code, ""));
         let starts_with = |prefixes: &[&str]| prefixes.iter().any(|it| word.starts_with(it));
-        if starts_with(DIRECTIVE_PREFIXES) || comment.starts_with("gcnls:") {
+        let is_settled = ours > foreign + DECISIVE_LEAD;
+        if is_settled || starts_with(DIRECTIVE_PREFIXES) || comment.starts_with("gcnls:") {
             return Dialect::Amdgpu;
         }
         if starts_with(MNEMONIC_PREFIXES) && !defines_data(word, operands) {
@@ -103,7 +111,7 @@ fn is_foreign_register(name: &str) -> bool {
 }
 
 fn listed(list: &str, word: &str) -> bool {
-    !word.is_empty() && list.split(' ').any(|entry| entry == word)
+    !word.is_empty() && list.contains(word) && list.split(' ').any(|entry| entry == word)
 }
 
 #[cfg(test)]

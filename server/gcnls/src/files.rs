@@ -27,10 +27,11 @@ pub struct Decoded {
 
 pub fn read(path: &Path) -> io::Result<Decoded> {
     let file = open_named(path)?;
-    if file.metadata()?.len() > MAX_BYTES as u64 {
+    let length = file.metadata()?.len();
+    if length > MAX_BYTES as u64 {
         return Err(too_large());
     }
-    read_from(file)
+    read_from(file, length as usize)
 }
 
 /// For a path on the command line. A stream that the shell hands over, as for `<(command)`, is
@@ -55,8 +56,9 @@ fn regular_length(path: &Path) -> io::Result<u64> {
     }
 }
 
-pub fn read_from(reader: impl Read) -> io::Result<Decoded> {
+pub fn read_from(reader: impl Read, expected_bytes: usize) -> io::Result<Decoded> {
     let mut bytes = Vec::new();
+    bytes.try_reserve_exact(expected_bytes)?;
     reader.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     if bytes.len() > MAX_BYTES {
         return Err(too_large());
@@ -75,7 +77,8 @@ pub fn why_not_text(text: &str) -> Option<&'static str> {
     if is_bare_utf16(text) {
         return Some("it seems to be UTF-16 without a byte order mark; save it as UTF-8");
     }
-    (text.contains('\0')).then_some("holds NUL bytes; source must be UTF-8 text")
+    (memchr::memchr(0, text.as_bytes()).is_some())
+        .then_some("holds NUL bytes; source must be UTF-8 text")
 }
 
 /// ASCII in UTF-16 has a NUL beside each character.

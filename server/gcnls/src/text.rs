@@ -1,12 +1,12 @@
 //! Source text, and the ways of naming a place in it.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// Text with an index of its lines, which end at LF, CRLF or CR.
 pub struct Text {
     content: Arc<str>,
-    line_starts: Vec<usize>,
+    line_starts: OnceLock<Vec<u32>>,
 }
 
 /// What a column counts: characters on the command line, UTF-16 code units in the protocol.
@@ -34,19 +34,21 @@ pub struct Place {
 
 impl Text {
     pub fn new(content: impl Into<Arc<str>>) -> Text {
-        let content = content.into();
-        let line_starts = gcnls_syntax::line_starts(&content).collect();
         Text {
-            content,
-            line_starts,
+            content: content.into(),
+            line_starts: OnceLock::new(),
         }
     }
 
+    /// The limit on a file's size keeps them within u32.
+    pub fn line_starts(&self) -> &[u32] {
+        let starts = || gcnls_syntax::line_starts(&self.content).map(|it| it as u32);
+        self.line_starts.get_or_init(|| starts().collect())
+    }
+
     pub fn line_start(&self, line: usize) -> usize {
-        self.line_starts
-            .get(line)
-            .copied()
-            .unwrap_or(self.content.len())
+        let start = self.line_starts().get(line);
+        start.map_or(self.content.len(), |it| *it as usize)
     }
 
     pub fn as_str(&self) -> &str {
@@ -54,7 +56,7 @@ impl Text {
     }
 
     pub fn line_at(&self, offset: usize) -> usize {
-        self.line_starts.partition_point(|&start| start <= offset) - 1
+        (self.line_starts()).partition_point(|&start| start as usize <= offset) - 1
     }
 
     /// The bytes of a line without its ending; empty, at the end of the text, past the last line.

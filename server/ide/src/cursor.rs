@@ -12,7 +12,7 @@ pub fn code_before(inspection: &Inspection, source: &str, offset: usize) -> Opti
     let line = &inspection.line;
     let earlier = source.get(..line.start)?;
     // Only the lexer can tell whether this `/*` opened a comment, but there is seldom one.
-    if may_be_in_comment(earlier.as_bytes()) {
+    if !inspection.was_read_as_instruction() && may_be_in_comment(earlier.as_bytes()) {
         let mut starts = parse_lines(source).map(|it| it.start);
         starts
             .find(|&start| start >= line.start)

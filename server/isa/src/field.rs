@@ -86,7 +86,10 @@ impl Run {
 /// Fields flip bits of a form's base encoding, because a few are inverted or set two bits at once.
 /// A bit that two fields share is flipped once.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Field(Vec<Run>);
+pub struct Field {
+    runs: Box<[Run]>,
+    value_mask: u64,
+}
 
 impl Field {
     /// Reads `0+9@32,neg@61`.
@@ -100,25 +103,26 @@ impl Field {
             let to = to.parse().ok()?;
             Some(Run { from, to, length })
         });
-        runs.collect::<Option<_>>().map(Field)
+        let runs: Box<[Run]> = runs.collect::<Option<_>>()?;
+        let value_mask = (runs.iter()).fold(0, |mask, run| mask | run.mask() << run.from);
+        Some(Field { runs, value_mask })
     }
 
+    #[inline]
     pub fn runs(&self) -> &[Run] {
-        &self.0
+        &self.runs
     }
 
     /// The bits of a value that reach the instruction.
     #[inline]
     pub fn value_mask(&self) -> u64 {
-        self.0
-            .iter()
-            .fold(0, |mask, run| mask | run.mask() << run.from)
+        self.value_mask
     }
 
     /// Adds to `flips` the bits that `value` flips.
     #[inline]
     pub fn place(&self, value: u64, flips: &mut Words) {
-        for run in &self.0 {
+        for run in &self.runs {
             let mut bits = u128::from(value >> run.from & run.mask()) << (run.to % 32);
             for word in flips
                 .words

@@ -102,7 +102,7 @@ pub enum Feature {
     Xnack,
 }
 
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Debug, Default, Eq)]
 pub struct Processor {
     index: u8,
     name: &'static str,
@@ -218,6 +218,13 @@ impl Processor {
 
     pub(crate) fn index(&self) -> usize {
         self.index.into()
+    }
+}
+
+impl PartialEq for Processor {
+    #[inline]
+    fn eq(&self, other: &Processor) -> bool {
+        self.index == other.index
     }
 }
 

@@ -5,10 +5,10 @@ pub fn blocks(text: &'static str) -> impl Iterator<Item = (&'static str, &'stati
     let mut rest = text;
     let all = std::iter::from_fn(move || {
         let (heading, after) = rest.split_once('\n')?;
-        let rows = after
-            .split_inclusive('\n')
-            .take_while(|row| row.starts_with(' '));
-        let (rows, next) = after.split_at(rows.map(str::len).sum());
+        let bytes = after.as_bytes();
+        let row_ends = memchr::memchr_iter(b'\n', bytes).map(|at| at + 1);
+        let end = (std::iter::once(0).chain(row_ends)).find(|&at| bytes.get(at) != Some(&b' '));
+        let (rows, next) = after.split_at(end.unwrap_or(after.len()));
         rest = next;
         Some((heading, rows))
     });

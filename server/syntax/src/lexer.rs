@@ -14,6 +14,8 @@ pub const MAX_NESTING: usize = 64;
 /// Operators in one operand or argument.
 pub const MAX_OPERATORS: usize = 512;
 
+const USUAL_TOKENS: usize = 16;
+
 /// Directives whose text is not assembly, each with the directive that ends it.
 const BLOCKS: [(&str, &str); 6] = [
     (".amdgpu_metadata", ".end_amdgpu_metadata"),
@@ -92,6 +94,7 @@ impl<'a> Lexer<'a> {
             return None;
         }
         tokens.clear();
+        tokens.reserve(USUAL_TOKENS);
         let start = self.inner.span().end;
         let mut line = LexedLine {
             start,
@@ -166,7 +169,7 @@ impl<'a> Lexer<'a> {
     /// Passes over a block, up to the end of the line that closes it, and returns that place.
     fn block(&mut self, opener: &Token, closer: &str, line: &mut LexedLine) -> usize {
         let (body, rest) = (self.inner.span().end, self.inner.remainder());
-        let closing = rest.match_indices(closer).map(|(at, _)| at).find(|&at| {
+        let closing = memchr::memmem::find_iter(rest.as_bytes(), closer).find(|&at| {
             let (before, after) = rest.split_at(at);
             let before = before.trim_end_matches([' ', '\t']);
             let mut word = Kind::lexer(after);

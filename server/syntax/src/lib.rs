@@ -11,6 +11,7 @@ mod instruction;
 mod lexer;
 mod lines;
 pub mod macros;
+mod plain;
 mod scanned;
 mod span;
 mod statement;
@@ -31,4 +32,4 @@ pub use span::Span;
 pub use statement::{
     Argument, ArgumentKind, Assignment, Directive, Label, Line, Statement, unescape,
 };
-pub use token::is_name_character;
+pub use token::{is_name_character, is_printable_ascii};

@@ -6,6 +6,7 @@ use chumsky::Parser;
 use chumsky::extra::SimpleState;
 
 use crate::lexer::{LexedLine, Lexer, PlainLine};
+use crate::plain;
 use crate::scanned::Scanned;
 use crate::token::Token;
 use crate::{Expr, Instruction, Line, Operand, OperandKind, Span, Statement, SyntaxError, grammar};
@@ -106,6 +107,19 @@ impl<'a> Scanner<'a> {
     /// for a line that has a block comment. A cut within quotes leaves text that is no statement.
     pub fn peek(&self) -> Option<PlainLine<'a>> {
         self.lexer.peek()
+    }
+
+    /// Reads the line that `peek` gave, if it is one instruction with no label and no error. It may
+    /// pass over a rare form too.
+    pub fn instruction(&mut self, line: &PlainLine<'a>) -> Option<Instruction<'a>> {
+        match plain::tokens(line.code, &mut self.tokens) {
+            Some(()) => self.skip(line),
+            None => self.scan()?.lexed.error.is_none().then_some(())?,
+        }
+        match grammar::quick::line(&self.tokens)? {
+            (labels, Some(Statement::Instruction(it))) if labels.is_empty() => Some(it),
+            _ => None,
+        }
     }
 
     /// Moves on past the line that `peek` gave.

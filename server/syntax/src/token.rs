@@ -135,6 +135,13 @@ pub fn is_name_character(character: char) -> bool {
     character.is_ascii_alphanumeric() || matches!(character, '_' | '.' | '$')
 }
 
+/// Tabs count as printable.
+pub fn is_printable_ascii(text: &str) -> bool {
+    // Without an early end, this is done many bytes at a time.
+    let is_plain = |all: bool, byte: u8| all & ((b' '..=b'~').contains(&byte) | (byte == b'\t'));
+    text.bytes().fold(true, is_plain)
+}
+
 pub fn rest_of_line(lexer: &mut Lexer<Kind>) {
     let rest = lexer.remainder().as_bytes();
     lexer.bump(memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len()));

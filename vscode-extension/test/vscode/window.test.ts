@@ -1,6 +1,7 @@
 import { after, afterEach, before, describe } from "node:test";
 
 import { Session, type Suite } from "./session";
+import * as disassembly from "./suites/disassembly";
 import * as editing from "./suites/editing";
 import * as inline from "./suites/inline";
 import * as serverPath from "./suites/serverPath";
@@ -8,7 +9,7 @@ import * as views from "./suites/views";
 import * as writing from "./suites/writing";
 
 /** The first trusts the workspace, and the last reloads the window. */
-const SUITES: Record<string, Suite> = { serverPath, views, writing, inline, editing };
+const SUITES: Record<string, Suite> = { serverPath, views, writing, inline, disassembly, editing };
 
 const session = new Session();
 const files = Object.values(SUITES).flatMap((suite) => Object.entries(suite.files));

@@ -31,6 +31,17 @@ export class Workbench {
     await this.editorHasFocus(name);
   }
 
+  /** For a file that does not open in a text editor of its name. */
+  async openInExplorer(name: string): Promise<void> {
+    await this.page.locator(".explorer-viewlet").getByText(name, { exact: true }).click();
+  }
+
+  async seeTabs(names: string[]): Promise<void> {
+    const labels = this.page.locator(".tabs-container .tab .label-name");
+    await labels.nth(names.length).waitFor({ state: "detached" });
+    assert.deepEqual(await labels.allTextContents(), names);
+  }
+
   async openUntitled(): Promise<void> {
     await this.runCommand("File: New Untitled Text File");
     await this.editorHasFocus("Untitled-1");

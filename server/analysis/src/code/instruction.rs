@@ -84,10 +84,13 @@ impl Instruction<'_> {
 
 impl<'a> Code<'a> {
     /// `placed` is in the order of addresses.
-    pub(super) fn decode(&mut self, placed: &[&'a PlacedInstruction]) {
+    pub(super) fn decode(&mut self, placed: &[&'a PlacedInstruction]) -> Option<()> {
         let mut classes = HashMap::default();
         let (mut high_bits, mut buffer) = (0, Vec::new());
         for &placed in placed {
+            if self.is_cancelled() {
+                return None;
+            }
             let before =
                 (self.instructions.last()).filter(|it| it.placed.stretch == placed.stretch);
             let padding = before.map_or(0, |it| placed.offset.saturating_sub(it.end()) / 4);
@@ -96,19 +99,25 @@ impl<'a> Code<'a> {
             let (operands, bytes) = (Arc::as_ptr(&placed.operands).addr(), placed.bytes());
             let word = bytes.first_chunk().copied().map_or(0, u32::from_le_bytes);
             let key = (operands, word, bytes.len() as u8, high_bits);
-            let (class, uses) = classes.entry(key).or_insert_with(|| {
+            let class = *classes.entry(key).or_insert_with(|| {
                 self.samples.push(self.instructions.len());
-                find_uses(placed, self.target, high_bits, &mut buffer);
-                (self.samples.len() as u32 - 1, Arc::from(&buffer[..]))
+                self.samples.len() as u32 - 1
             });
+            let uses = match self.instructions.get(self.samples[class as usize]) {
+                Some(sample) => sample.uses.clone(),
+                None => {
+                    find_uses(placed, self.target, high_bits, &mut buffer);
+                    Arc::from(&buffer[..])
+                }
+            };
             let instruction = Instruction {
                 placed,
                 form: placed.form,
                 operands: &placed.operands,
-                uses: Arc::clone(uses),
+                uses,
                 block: 0,
                 padding: padding.try_into().unwrap_or(u32::MAX),
-                class: *class,
+                class,
             };
             // Followed in the order of the text: compilers go back to zero before any branch.
             if placed.form.mnemonic == "s_set_vgpr_msb" {
@@ -117,6 +126,7 @@ impl<'a> Code<'a> {
             self.addresses.push(instruction.address());
             self.instructions.push(instruction);
         }
+        Some(())
     }
 }
 

@@ -39,7 +39,7 @@ pub struct Code<'a> {
     /// Whether LLVM wrote it, or it is a dump. Its known slips are then hints, as the user cannot mend them.
     pub is_compiled: bool,
     /// Once it is set, an analysis may stop and give anything.
-    pub(crate) cancelled: Option<&'a AtomicBool>,
+    cancelled: Option<&'a AtomicBool>,
     /// The first instruction of each class.
     samples: Vec<usize>,
     /// Of the instructions, packed so that a search stays in the cache.
@@ -85,6 +85,15 @@ pub struct Function<'a> {
 impl<'a> Code<'a> {
     /// `None` if the processor is not known.
     pub fn new(program: &'a Program, is_fragment: bool) -> Option<Code<'a>> {
+        Code::unless(program, is_fragment, None)
+    }
+
+    /// `None` also if it is cancelled.
+    pub(crate) fn unless(
+        program: &'a Program,
+        is_fragment: bool,
+        cancelled: Option<&'a AtomicBool>,
+    ) -> Option<Code<'a>> {
         let target = program.target?;
         let mut placed: Vec<_> = program.instructions.iter().collect();
         placed.sort_by_key(|it| it.stretch.section);
@@ -96,11 +105,11 @@ impl<'a> Code<'a> {
             functions: Vec::new(),
             is_fragment,
             is_compiled: program.is_dump() || program.extent(COMPILER_LABEL).is_some(),
-            cancelled: None,
+            cancelled,
             samples: Vec::new(),
             addresses: Vec::with_capacity(placed.len()),
         };
-        code.decode(&placed);
+        code.decode(&placed)?;
         code.find_functions();
         code.find_blocks();
         Some(code)

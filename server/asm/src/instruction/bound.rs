@@ -29,6 +29,7 @@ pub enum Content {
 }
 
 impl Bound {
+    #[inline]
     pub fn register(&self) -> Option<Register> {
         match self.content {
             Content::Register(register) => Some(register),

@@ -31,7 +31,16 @@ pub fn code_list(items: impl IntoIterator<Item = impl AsRef<str>>, conjunction: 
 
 /// The candidates that a misspelt word may have been meant as, nearest first.
 pub fn similar<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
-    let (word, limit) = (word.to_ascii_lowercase(), (word.len() / 4).clamp(1, 4));
+    nearest_within((word.len() / 4).clamp(1, 4), word, candidates)
+}
+
+/// Up to three that are equally near, at most `limit` edits away, whatever their case.
+pub fn nearest_within<'a>(
+    limit: usize,
+    word: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Vec<&'a str> {
+    let word = word.to_ascii_lowercase();
     let fewest_edits = fewest_edits_from(&word);
     let near = candidates
         .into_iter()

@@ -124,6 +124,25 @@ pub fn assemble_instruction(
     })
 }
 
+/// `None` unless it gives bits and no finding. It spends no time on saying why.
+pub(crate) fn assemble_clean(
+    text: &str,
+    instruction: &Instruction,
+    target: Target,
+    symbols: &dyn Symbols,
+) -> Option<Assembled> {
+    let found = find_mnemonic(instruction.mnemonic.text, target);
+    found.0?.forms_on(target).next()?;
+    let statement = read(text, instruction, found, target, symbols).ok()??;
+    let matched = statement.matches().next()?;
+    let is_known = |it: &Bound| it.content != Content::Unknown;
+    let is_clean = matched.operands.iter().all(is_known)
+        && rules::check(&matched).is_ok()
+        && rules::warn(&matched).is_empty();
+    let (words, fixup) = is_clean.then(|| encode::encode(&matched))?;
+    Some(Assembled::new(matched.form, matched.operands, words, fixup))
+}
+
 /// The form that takes the instruction's operands, whether or not the rules then accept it.
 pub fn match_instruction(
     text: &str,
@@ -131,7 +150,8 @@ pub fn match_instruction(
     target: Target,
     symbols: &dyn Symbols,
 ) -> Option<(&'static Form, Vec<Bound>)> {
-    let statement = read(text, instruction, target, symbols).ok()??;
+    let found = find_mnemonic(instruction.mnemonic.text, target);
+    let statement = read(text, instruction, found, target, symbols).ok()??;
     let matched = statement.matches().next()?;
     Some((matched.form, matched.operands))
 }
@@ -149,10 +169,10 @@ pub fn find_mnemonic(name: &str, target: Target) -> (Option<&'static Mnemonic>, 
 fn read<'a>(
     text: &'a str,
     instruction: &'a Instruction<'a>,
+    (mnemonic, suffix): (Option<&'static Mnemonic>, Option<Suffix>),
     target: Target,
     symbols: &'a dyn Symbols,
 ) -> Result<Option<Statement<'a>>, Finding> {
-    let (mnemonic, suffix) = find_mnemonic(instruction.mnemonic.text, target);
     let mnemonic = rules::mnemonic::check(instruction.mnemonic, mnemonic, suffix, target)?;
     let context = argument::Context {
         text,
@@ -175,7 +195,8 @@ fn assemble(
     target: Target,
     symbols: &dyn Symbols,
 ) -> Result<Outcome, Finding> {
-    let Some(statement) = read(text, instruction, target, symbols)? else {
+    let found = find_mnemonic(instruction.mnemonic.text, target);
+    let Some(statement) = read(text, instruction, found, target, symbols)? else {
         return Ok(Outcome::default());
     };
     let mut candidates = statement.matches();

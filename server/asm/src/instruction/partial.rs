@@ -20,7 +20,8 @@ pub fn match_partial(
     target: Target,
     symbols: &dyn Symbols,
 ) -> Vec<Partial> {
-    let Ok(Some(statement)) = super::read(text, instruction, target, symbols) else {
+    let found = super::find_mnemonic(instruction.mnemonic.text, target);
+    let Ok(Some(statement)) = super::read(text, instruction, found, target, symbols) else {
         return Vec::new();
     };
     let bind = |form: &'static Form| {

@@ -293,6 +293,11 @@ fn line_at(source: &str, start: usize) -> Option<Line<'_>> {
 }
 
 impl<'a> Inspection<'a> {
+    /// If so, the line is in no comment and no metadata, and the text before it need not be searched.
+    pub fn was_read_as_instruction(&self) -> bool {
+        self.outcome.is_some()
+    }
+
     /// Where a range of `source` is written, as offsets in the program.
     pub fn written(&self, range: Range<usize>) -> Range<usize> {
         let Some(visit) = self.visit.and_then(|it| self.program.visits.get(it)) else {

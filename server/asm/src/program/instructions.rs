@@ -6,12 +6,12 @@ use gcnls_syntax::{
 };
 
 use super::PlacedInstruction;
-use super::cache::Encoded;
 use super::counters::Counted;
 use super::directives::{S_NOP, invalid};
 use super::fixups::Use;
 use super::matching::{is_about_mnemonic, no_target};
 use super::pass::{Checked, Pass, check_syntax};
+use super::reuse::Encoded;
 use super::suggest;
 use super::symbols::Scope;
 use super::term::Term;
@@ -68,10 +68,8 @@ impl Pass<'_> {
             return invalid(instruction.mnemonic.span, message);
         }
         let encoded = Encoded::of(instruction, assembled);
-        if let Some(key) = self.cache_key.filter(|_| is_clean) {
-            let scope = self.symbols.scope(moment, None);
-            self.cache.keep(key, line, target, &scope, &encoded);
-            self.ahead.misses += 1;
+        if is_clean {
+            self.keep_instruction(line, target, moment, &encoded);
         }
         let expr = encoded
             .fixup
@@ -85,7 +83,7 @@ impl Pass<'_> {
     }
 
     /// For one from the cache. `code` is its line.
-    pub fn known_instruction(&mut self, encoded: Encoded, code: &str, target: Target) {
+    pub fn place_known(&mut self, encoded: Encoded, code: &str, target: Target) {
         let overflowed = self.sections.overflowed;
         if self.counts_registers {
             self.count_bound_registers(&encoded.operands);

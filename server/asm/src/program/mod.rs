@@ -1,10 +1,9 @@
 //! Whole source texts: targets, symbols, directives and layout, around the work on each
 //! instruction. No I/O; every range is in bytes, in one space that holds all the files.
 
-mod ahead;
 mod blame;
 mod builtin;
-mod cache;
+mod closed_block;
 pub mod comment;
 mod counters;
 mod data_in_code;
@@ -29,6 +28,7 @@ mod preprocess;
 mod references;
 mod resolve;
 mod retype;
+mod reuse;
 mod sections;
 mod sources;
 mod suggest;
@@ -48,7 +48,7 @@ use gcnls_syntax::Span;
 use crate::{Bound, Finding, Rule, Severity};
 
 pub use blame::{Findings, SAME_FAULT};
-pub use cache::Cache;
+pub use closed_block::ClosedBlock;
 pub use data_in_code::Datum;
 pub use diagnostic::{Diagnostic, SourceEdit, SourceFix, apply_edits, merge};
 pub use dialect::OTHER_DIALECT;
@@ -58,12 +58,13 @@ pub use extent::Extent;
 pub use inspect::{Inspection, Yield};
 pub use labels::Label;
 pub use listing::{Words, encode_line, is_listing};
-pub use matching::{NO_TARGET, is_about_mnemonic};
+pub use matching::{NO_TARGET, is_about_mnemonic, no_target};
 pub use origin::Origin;
 pub use pass::check_syntax;
 pub use preprocess::{MacroUse, processor_macros};
 pub use references::Reference;
 pub use retype::{Retyping, is_same_code};
+pub use reuse::Cache;
 pub use sections::{Address, Stretch};
 pub use sources::{IncludeError, IncludeKind, Includes, Request, SourceFile};
 pub use suggest::is_register;

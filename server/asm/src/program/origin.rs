@@ -21,6 +21,13 @@ pub struct Origin {
     pub(super) start: u32,
 }
 
+impl Origin {
+    /// Whether the line is read where it stands in the main text.
+    pub(super) fn is_main(self) -> bool {
+        self.frame == FrameId(0)
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FrameId(u32);
 

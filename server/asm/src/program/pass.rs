@@ -7,9 +7,7 @@ use foldhash::HashMap;
 use gcnls_isa::Target;
 use gcnls_syntax::{Expr, Label, Line, Name, Scanned, Span, Statement};
 
-use super::ahead::Ahead;
 use super::blame::{Places, Related, Report};
-use super::cache::Cache;
 use super::counters::COUNTERS;
 use super::data_in_code::Data;
 use super::descriptor::Descriptors;
@@ -22,6 +20,7 @@ use super::matching::Matcher;
 use super::missing::Missing;
 use super::origin::{Frames, Origin};
 use super::preprocess::{Preprocessed, preprocess};
+use super::reuse::{Cache, MainText};
 use super::sections::{MAX_TEXT, Sections};
 use super::sources::Sources;
 use super::symbols::{DUPLICATE_SYMBOL, Meaning, Scope, SymbolId, Table};
@@ -89,7 +88,8 @@ pub struct Pass<'a> {
     /// How many of the places that the C preprocessor left unknown have been passed.
     pub gaps_passed: usize,
     pub cache: Cache,
-    pub ahead: Ahead,
+    /// If it is large.
+    pub main_text: Option<MainText>,
     /// Of the current line, if the cache may keep it: the length before its comment, and its tokens.
     pub cache_key: Option<(usize, usize)>,
 }
@@ -110,7 +110,7 @@ pub fn run<'a>(
             target,
             symbols: Table::new(target.map(|target| target.processor), &options.defines),
             sections: Sections::new(),
-            counts_registers: sources.mention(COUNTERS),
+            counts_registers: sources.mention(COUNTERS, 0),
             replay: sources.listing.clone().and_then(Replay::of),
             data: Data::default(),
             sources,
@@ -137,7 +137,7 @@ pub fn run<'a>(
             gaps_passed: 0,
             cache: std::mem::take(cache),
             cache_key: None,
-            ahead: Ahead::default(),
+            main_text: None,
         };
         pass.read_source(options, preprocessed.as_ref());
         let kernels = pass.finish_descriptors();
@@ -145,7 +145,7 @@ pub fn run<'a>(
         readings += 1;
         work += pass.expander.budget.used();
         // An included file can bring the first mention, after the instructions that count.
-        let must_count = !pass.counts_registers && pass.sources.mention(COUNTERS);
+        let must_count = !pass.counts_registers && pass.sources.mention(COUNTERS, 1);
         let is_affordable =
             readings < MAX_READINGS && (work < 1.0 || !pass.report.has_errors()) && work < 4.0;
         if (must_count || pass.unsettled.is_some()) && is_affordable && !cache.is_cancelled() {
@@ -210,8 +210,9 @@ impl Pass<'_> {
             .min(main.text.len() / 16);
         self.instructions.reserve(lines);
         self.visits.reserve(lines);
-        self.start_on_metadata(self.frames.shared_text(text.buffer));
+        self.begin_main_text(self.frames.shared_text(text.buffer));
         self.read_program(text);
+        self.end_main_text();
         self.pass_gaps(usize::MAX);
         self.close_call_frame();
         if self.cache.is_cancelled() {
@@ -249,6 +250,9 @@ impl Pass<'_> {
             }
             None => check_syntax(line),
         };
+        if done.is_ok() {
+            self.keep_assignment(line);
+        }
         if let Err(finding) = done {
             self.sections.interrupt();
             self.report(self.unknown_parameter(line, &finding).unwrap_or(*finding));
@@ -315,7 +319,7 @@ impl Pass<'_> {
         self.define(name, Meaning::Label(self.sections.here()), true);
     }
 
-    fn define(&mut self, name: Name, meaning: Meaning, permanent: bool) -> Option<SymbolId> {
+    pub fn define(&mut self, name: Name, meaning: Meaning, permanent: bool) -> Option<SymbolId> {
         let place = (self.origin, name.span);
         let first = match self.symbols.define(name.text, place, meaning, permanent) {
             Ok(id) => return Some(id),

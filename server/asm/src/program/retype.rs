@@ -50,21 +50,13 @@ impl Program {
     /// For whole lines, or for the empty range before a line. `None` unless they hold nothing but
     /// instructions and comments.
     pub fn retyping(&self, lines: Range<usize>) -> Option<Retyping<'_>> {
-        if self.frames.preprocessed.is_some() || !self.for_other_targets.is_empty() {
-            return None;
-        }
         let file = self.file_at(lines.start);
-        let (written, index) = self.only_visit_up_to(lines.start)?;
-        let visit = self.visits.get(index)?;
-        let is_read_in_place = self
-            .frames
-            .entries(visit.origin)
-            .all(|it| it.cause == Cause::Include);
+        let (written, index) = self.sole_reading_up_to(lines.start)?;
         let text = file
             .text
             .get(written.checked_sub(file.start)?..lines.end - file.start)?;
         let before = lines.start - written;
-        if !is_read_in_place || before > MAX_COMMENT_BYTES || text.contains(MARK) {
+        if before > MAX_COMMENT_BYTES || text.contains(MARK) {
             return None;
         }
         let fits = |line: &Scanned| match line.start {
@@ -89,6 +81,54 @@ impl Program {
                 self.end_of(index)
             },
         })
+    }
+
+    /// The start and the visit of the last line up to `offset` that is evaluated, if that happens
+    /// once, where it stands, and for one target.
+    pub(super) fn sole_reading_up_to(&self, offset: usize) -> Option<(usize, usize)> {
+        if self.frames.preprocessed.is_some() || !self.for_other_targets.is_empty() {
+            return None;
+        }
+        let (written, index) = self.only_visit_up_to(offset)?;
+        let mut entries = self.frames.entries(self.visits.get(index)?.origin);
+        (entries.all(|it| it.cause == Cause::Include)).then_some((written, index))
+    }
+
+    /// The findings in `text`, with the symbols that there are at a visit. `None` if it names any but
+    /// numbers and labels.
+    pub(super) fn assemble_alone(&self, text: &str, visit: usize) -> Option<Vec<Diagnostic>> {
+        let scope = self.scope_at(visit);
+        let mut options = Options {
+            is_fragment: self.symbols.has_skips(),
+            ..Options::default()
+        };
+        options.forced.targets.extend(self.choice.targets.first());
+        options.forced.wave = self.choice.wave;
+        let mut names = Vec::new();
+        let _: ControlFlow<()> = scan_lines(text, |line| {
+            let symbols = line.names().filter_map(|it| it.text.split('@').next());
+            names.extend(symbols);
+            ControlFlow::Continue(())
+        });
+        names.sort_unstable();
+        names.dedup();
+        let mut source = format!("{text}\n");
+        for name in names {
+            match (scope.value(name), scope.symbol(name).map(|it| it.kind)) {
+                (Value::Absolute(value), _) => options.defines.push((name.to_owned(), value)),
+                (Value::Relocatable, Some(SymbolKind::Label(_))) => {
+                    writeln!(source, "\"{name}\":").ok()?
+                }
+                (_, None) => {}
+                _ => return None,
+            }
+        }
+        let mut found = assemble(&source, &options).diagnostics;
+        found.retain(|it| *it.rule != NO_TARGET);
+        for it in &mut found {
+            it.related.retain(|(range, _)| range.end <= text.len());
+        }
+        Some(found)
     }
 
     fn is_plain(&self, line: &Scanned) -> bool {
@@ -120,47 +160,11 @@ impl<'a> Retyping<'a> {
         let Some(Statement::Instruction(instruction)) = &parsed.statement else {
             return Some(Vec::new());
         };
-        let (program, scope) = (self.program, self.program.scope_at(self.next));
-        let mut options = Options {
-            is_fragment: program.symbols.has_skips(),
-            ..Options::default()
-        };
-        options
-            .forced
-            .targets
-            .extend(program.choice.targets.first());
-        options.forced.wave = program.choice.wave;
-        let mut names = Vec::new();
-        let _ = scan_lines(line, |line| {
-            names.extend(
-                line.names()
-                    .map(|it| it.text.split('@').next().unwrap_or_default()),
-            );
-            ControlFlow::Break(())
-        });
-        names.sort_unstable();
-        names.dedup();
-        let mut source = format!("{line}\n");
-        for name in names {
-            match (scope.value(name), scope.symbol(name).map(|it| it.kind)) {
-                (Value::Absolute(value), _) => options.defines.push((name.to_owned(), value)),
-                (Value::Relocatable, Some(SymbolKind::Label(_))) => {
-                    writeln!(source, "\"{name}\":").ok()?
-                }
-                (_, None) => {}
-                _ => return None,
-            }
-        }
         let has_numeric_label = line
             .get(instruction.mnemonic.span.end as usize..)?
             .split(|it: char| !it.is_ascii_alphanumeric())
             .any(is_numeric_label);
-        let mut found = assemble(&source, &options).diagnostics;
-        found.retain(|it| *it.rule != NO_TARGET);
-        found
-            .iter_mut()
-            .for_each(|it| it.related.retain(|(range, _)| range.end <= line.len()));
-        (!has_numeric_label).then_some(found)
+        (!has_numeric_label).then(|| self.program.assemble_alone(line, self.next))?
     }
 
     /// A place in `source`, which holds the new line from `line_start`, and perhaps those around it.

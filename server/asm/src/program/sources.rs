@@ -17,6 +17,10 @@ pub trait Includes {
     fn text(&self, request: &Request) -> Result<(PathBuf, Arc<str>), IncludeError>;
     /// For `.incbin`.
     fn bytes(&self, request: &Request) -> Result<Vec<u8>, IncludeError>;
+    /// For `__FILE__`.
+    fn main_path(&self) -> Option<&Path> {
+        None
+    }
 }
 
 pub struct Request<'a> {
@@ -76,7 +80,7 @@ impl SourceFile {
 
 /// Shared by all readings of a program, so that a file is read once and keeps its offsets.
 pub struct Sources<'a> {
-    includes: &'a dyn Includes,
+    pub includes: &'a dyn Includes,
     pub files: Vec<SourceFile>,
     /// If the main text is one.
     pub listing: Option<Arc<Listing>>,
@@ -109,11 +113,12 @@ impl<'a> Sources<'a> {
         &self.files[0]
     }
 
-    /// Whether any file that has been read so far holds `word`.
-    pub fn mention(&self, word: &str) -> bool {
+    /// Whether any file that has been read so far holds `word`, but for the first `skipped`.
+    pub fn mention(&self, word: &str, skipped: usize) -> bool {
         let finder = memchr::memmem::Finder::new(word);
         self.files
             .iter()
+            .skip(skipped)
             .any(|file| finder.find(file.text.as_bytes()).is_some())
     }
 

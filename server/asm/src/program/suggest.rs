@@ -4,7 +4,7 @@ use gcnls_syntax::{OperandKind, Span, parse_instruction};
 
 use super::pass::Pass;
 use super::symbols::numeric_label_of;
-use crate::Finding;
+use crate::{Finding, describe};
 
 /// Each suggestion compares a name with every symbol, so only the first few names get one.
 const MAX_SUGGESTIONS: usize = 50;
@@ -23,20 +23,9 @@ pub fn nearest<'a>(
     if word.len() > 200 {
         return finding;
     }
-    let allowed = (word.len() / 3).min(3);
-    let lower = word.to_ascii_lowercase();
-    let best = (candidates.into_iter())
-        .filter(|candidate| *candidate != word && candidate.len().abs_diff(word.len()) <= allowed)
-        .map(|candidate| {
-            (
-                strsim::osa_distance(&lower, &candidate.to_ascii_lowercase()),
-                candidate,
-            )
-        })
-        .filter(|(distance, _)| *distance <= allowed)
-        .min();
-    match best {
-        Some((_, meant)) => offer(finding, meant),
+    let others = candidates.into_iter().filter(|it| *it != word);
+    match describe::nearest_within((word.len() / 3).min(3), word, others).first() {
+        Some(meant) => offer(finding, meant),
         None => finding,
     }
 }

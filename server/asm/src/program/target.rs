@@ -193,11 +193,15 @@ struct Named {
 
 impl Named {
     fn read(source: &str) -> Named {
-        let needles = [MARK, TARGET, WAVE32, "/*"];
-        let hits = needles
-            .iter()
-            .flat_map(|needle| find_iter(source.as_bytes(), needle));
-        let mut hits: Vec<usize> = hits.collect();
+        let bytes = source.as_bytes();
+        let is_wanted = |at: &usize| {
+            [TARGET, WAVE32]
+                .iter()
+                .any(|it| source[*at..].starts_with(it))
+        };
+        let directives = find_iter(bytes, ".amd").filter(is_wanted);
+        let comments = find_iter(bytes, MARK).chain(find_iter(bytes, "/*"));
+        let mut hits: Vec<usize> = directives.chain(comments).collect();
         hits.sort_unstable();
 
         let mut named = Named::default();

@@ -32,11 +32,9 @@ pub fn badly_nested(span: Span, inner: Span) -> Finding {
 
 /// An expression that starts with one of `names` is read as that modifier, not as a symbol.
 pub fn check_parentheses(span: Span, text: &str, names: &[&str]) -> Verdict {
-    let first_word = span
-        .of(text)
-        .split(|letter: char| !letter.is_alphanumeric() && !"_.$".contains(letter))
-        .next();
-    match first_word.filter(|word| names.contains(word)) {
+    let is_in_word = |letter: char| letter.is_alphanumeric() || "_.$".contains(letter);
+    let rest = |name: &str| span.of(text).strip_prefix(name);
+    match (names.iter()).find(|name| rest(name).is_some_and(|it| !it.starts_with(is_in_word))) {
         Some(name) => {
             let finding = SOURCE_MODIFIER.at(
                 span,

@@ -6,6 +6,7 @@ use std::path::Path;
 use gcnls_asm::program::{Diagnostic, PlacedInstruction};
 use gcnls_ide::views::write_offset_and_words;
 use gcnls_syntax::parse_line;
+use rayon::prelude::*;
 use same_file::Handle;
 use serde::Serialize;
 
@@ -20,6 +21,9 @@ use crate::workspace::Workspace;
 
 /// All but a few image and matrix instructions fit.
 const COLUMN_BYTES: usize = 12;
+const USUAL_ROW_BYTES: usize = 128;
+const ROWS_PER_JOB: usize = 512;
+const ROWS_PER_BATCH: usize = 16 * ROWS_PER_JOB;
 
 pub fn run(path: &Path, out: Option<&Path>, options: &Options, output: &mut Output) -> Outcome {
     let mut context = options.context()?;
@@ -142,7 +146,6 @@ fn undecoded_string(text: &Text) -> Option<usize> {
 
 /// Instructions and diagnostics, in the order of the source.
 fn list(analysis: &Analysis, format: Format, output: &mut Output) {
-    let main = analysis.sources.main();
     let place = |diagnostic: &Diagnostic| {
         let file = analysis.program.files.first();
         let seen = file.and_then(|file| diagnostic.seen_in(file));
@@ -150,23 +153,47 @@ fn list(analysis: &Analysis, format: Format, output: &mut Output) {
     };
     let mut diagnostics: Vec<_> = analysis.program.diagnostics.iter().collect();
     diagnostics.sort_by_cached_key(|it| place(it));
-    let mut diagnostics = diagnostics.into_iter().peekable();
-    let mut row = Vec::new();
-    for instruction in &analysis.program.instructions {
-        while let Some(earlier) = diagnostics.next_if(|it| place(it) < instruction.range.start) {
-            output.line(render(format, &analysis.sources, earlier));
-        }
-        if format == Format::Json {
-            output.line(record(instruction, &main.text));
-            continue;
-        }
-        row.clear();
-        write_offset_and_words(&mut row, instruction, COLUMN_BYTES);
-        push_visible(&mut row, analysis.program.text_of(instruction));
-        row.push(b'\n');
-        output.bytes(&row);
+    let mut rest = &analysis.program.instructions[..];
+    for diagnostic in diagnostics {
+        let at = place(diagnostic);
+        let (before, after) =
+            rest.split_at(rest.iter().take_while(|it| it.range.start <= at).count());
+        list_instructions(before, analysis, format, output);
+        output.line(render(format, &analysis.sources, diagnostic));
+        rest = after;
     }
-    diagnostics.for_each(|diagnostic| output.line(render(format, &analysis.sources, diagnostic)));
+    list_instructions(rest, analysis, format, output);
+}
+
+fn list_instructions(
+    instructions: &[PlacedInstruction],
+    analysis: &Analysis,
+    format: Format,
+    output: &mut Output,
+) {
+    let rows = |instructions: &[PlacedInstruction]| {
+        let mut rows = Vec::with_capacity(instructions.len() * USUAL_ROW_BYTES);
+        for instruction in instructions {
+            if format == Format::Json {
+                rows.extend(record(instruction, &analysis.sources.main().text).bytes());
+            } else {
+                write_offset_and_words(&mut rows, instruction, COLUMN_BYTES);
+                push_visible(&mut rows, analysis.program.text_of(instruction));
+            }
+            rows.push(b'\n');
+        }
+        rows
+    };
+    // Each batch is written while the next is made.
+    let mut made: Vec<Vec<u8>> = Vec::new();
+    for batch in instructions.chunks(ROWS_PER_BATCH).chain([&[][..]]) {
+        let mut next = Vec::new();
+        rayon::in_place_scope(|scope| {
+            scope.spawn(|_| next = batch.par_chunks(ROWS_PER_JOB).map(rows).collect());
+            made.iter().for_each(|rows| output.bytes(rows));
+        });
+        made = next;
+    }
 }
 
 fn hex<'a>(bytes: impl Iterator<Item = &'a u8>) -> String {

@@ -61,7 +61,12 @@ pub fn run(
             .map(|candidate| {
                 let candidate = candidate.as_ref().map_err(Mistake::new)?;
                 let analysis = analyse(candidate, &context, &workspace)?;
-                Ok(analysis.map(|analysis| Rendered::all(options.format, &analysis)))
+                let rendered = (analysis.as_ref()).map(|it| Rendered::all(options.format, it));
+                // The process is about to end, and freeing takes a tenth as long as checking.
+                if candidates.len() == 1 {
+                    std::mem::forget(analysis);
+                }
+                Ok(rendered)
             })
             .inspect(|_| progress.advance())
             .collect();

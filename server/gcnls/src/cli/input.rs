@@ -41,7 +41,7 @@ pub fn portable_name_of(source: &SourceText) -> String {
 
 pub fn read(path: &Path) -> Result<Decoded, String> {
     let source = if is_stdin(path) {
-        files::read_from(io::stdin())
+        files::read_from(io::stdin(), 0)
     } else {
         files::read(path)
     };

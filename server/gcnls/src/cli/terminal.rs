@@ -26,9 +26,7 @@ pub fn visible(text: &str) -> String {
 
 /// The same, added to `out`.
 pub fn push_visible(out: &mut Vec<u8>, text: &str) {
-    // Without an early end, this is done many bytes at a time.
-    let is_plain = |all: bool, byte: u8| all & ((b' '..=b'~').contains(&byte) | (byte == b'\t'));
-    match text.bytes().fold(true, is_plain) {
+    match gcnls_syntax::is_printable_ascii(text) {
         true => out.extend_from_slice(text.as_bytes()),
         false => out.extend_from_slice(visible(text).as_bytes()),
     }

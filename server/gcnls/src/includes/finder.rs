@@ -148,6 +148,10 @@ fn is_absent(error: &io::Error) -> bool {
 }
 
 impl Includes for Finder<'_> {
+    fn main_path(&self) -> Option<&Path> {
+        self.main.path.as_deref()
+    }
+
     fn text(&self, request: &Request) -> Found<(PathBuf, Arc<str>)> {
         let real = self.search(request, |path, real| self.load(path, real))?;
         let texts = self.texts.borrow();

@@ -104,7 +104,9 @@ pub fn complete(program: &Program, offset: usize) -> Option<Completions> {
 }
 
 pub fn complete_on(inspection: &Inspection, source: &str, offset: usize) -> Option<Completions> {
-    if let Some(place) = crate::metadata::Place::at(source, offset) {
+    if !inspection.was_read_as_instruction()
+        && let Some(place) = crate::metadata::Place::at(source, offset)
+    {
         return place.complete();
     }
     if let Some(completions) = directive::complete(inspection, source, offset) {

@@ -2,7 +2,7 @@
 
 use gcnls_asm::program::{Inspection, SymbolKind};
 
-use super::rank::{Fit, fit};
+use super::rank::{Fit, fit, resembles};
 use super::{Item, ItemKind};
 use crate::cursor::is_name_character;
 
@@ -23,7 +23,8 @@ pub fn named(inspection: &Inspection, typed: &str, wanted: Wanted) -> Vec<Item> 
     let here = inspection
         .written(inspection.offset..inspection.offset)
         .start;
-    let fitting = inspection.symbols.symbols().filter_map(|symbol| {
+    let answering = inspection.symbols.symbols(|name| resembles(typed, name));
+    let fitting = answering.filter_map(|symbol| {
         let is_wanted = match symbol.kind {
             SymbolKind::Variable(_) => wanted != Wanted::Labels,
             _ => wanted != Wanted::Numbers,

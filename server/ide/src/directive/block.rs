@@ -3,6 +3,8 @@
 
 /// How far a block is followed each way. No real one is a tenth as long.
 const MAX_LINES: usize = 2000;
+/// A block may have a stray instruction, but more are code.
+const MAX_INSTRUCTIONS: usize = 8;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -42,18 +44,22 @@ pub fn around(source: &str, offset: usize) -> Option<Block<'_>> {
             .iter()
             .any(|it| word == it.opener() || word == it.closer())
     };
+    let is_code = |word: &&str| word.starts_with("s_") || word.starts_with("v_");
     let mut words = Vec::new();
     let mut walk = |lines: &mut dyn Iterator<Item = _>| {
         let first_words = lines.skip(1).take(MAX_LINES).map(first_word);
-        first_words
-            .inspect(|word| words.push(*word))
+        let mut instructions = 0;
+        let near = first_words.take_while(|word| {
+            instructions += usize::from(is_code(word));
+            instructions <= MAX_INSTRUCTIONS
+        });
+        near.inspect(|word| words.push(*word))
             .find(|word| is_edge(word))
     };
     let above = walk(&mut before.rsplit(['\n', '\r']))?;
     let kind = Kind::ALL.into_iter().find(|kind| kind.opener() == above)?;
     let is_closed = walk(&mut after.split(['\n', '\r'])) == Some(kind.closer());
     // Without its end, a block cannot be told from the code after it but by its lines.
-    let is_code = |word: &&str| word.starts_with("s_") || word.starts_with("v_");
     let mut lines_above = words.iter().take_while(|word| **word != above);
     (is_closed || !lines_above.any(is_code)).then_some(Block {
         kind,

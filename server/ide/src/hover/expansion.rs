@@ -1,11 +1,12 @@
 //! A macro's signature, and what a call of it expands to.
 
 use gcnls_asm::program::{Inspection, MacroInfo};
-use gcnls_syntax::{OperandKind, RegisterIndex, Span, Statement};
+use gcnls_syntax::Statement;
 
 use super::{Hover, symbol};
 use crate::cursor;
 use crate::markdown::block;
+use crate::views::resolved;
 
 const MAX_SHOWN: usize = 60;
 /// Lines of the expansion that are looked at. Most of some macros is arithmetic.
@@ -80,7 +81,11 @@ fn shown(inspection: &Inspection, with_assignments: bool) -> Option<String> {
     let line = &inspection.line;
     let statement = match &line.statement {
         _ if inspection.is_call => None,
-        Some(Statement::Instruction(_)) => with_registers(inspection),
+        Some(Statement::Instruction(it)) => {
+            let assembled = (inspection.outcome.as_ref()).and_then(|it| it.assembled.as_ref());
+            let operands = assembled.map_or(&[][..], |it| &it.operands);
+            Some(resolved(line.text, it.span, operands))
+        }
         Some(Statement::Assignment(it)) => {
             with_assignments.then(|| it.name.span.to(it.value.span).of(line.text).to_owned())
         }
@@ -95,30 +100,4 @@ fn shown(inspection: &Inspection, with_assignments: bool) -> Option<String> {
         .map(|it| format!("{}:", it.name.span.of(line.text)));
     let words: Vec<_> = labels.chain(statement).collect();
     (!words.is_empty()).then(|| words.join(" "))
-}
-
-/// The instruction, with the numbers of its computed registers.
-fn with_registers(inspection: &Inspection) -> Option<String> {
-    let Some(Statement::Instruction(instruction)) = &inspection.line.statement else {
-        return None;
-    };
-    let text = inspection.line.text;
-    let assembled = inspection
-        .outcome
-        .as_ref()
-        .and_then(|it| it.assembled.as_ref());
-    let (mut shown, mut copied) = (String::new(), instruction.span.start);
-    for operand in &instruction.operands {
-        let is_computed = matches!(&operand.kind, OperandKind::Register(it) if matches!(it.index, RegisterIndex::Range(..)));
-        let mut bounds = assembled.iter().flat_map(|it| &it.operands);
-        let register = bounds
-            .find(|it| it.span == operand.span)
-            .and_then(|it| it.register());
-        if let Some(register) = register.filter(|_| is_computed) {
-            shown += Span::new(copied, operand.span.start).of(text);
-            shown += &register.to_string();
-            copied = operand.span.end;
-        }
-    }
-    Some(shown + Span::new(copied, instruction.span.end).of(text))
 }

@@ -125,7 +125,9 @@ pub fn hover_on(
     if let Some(hover) = directive::hover(inspection, source, offset) {
         return Some(hover);
     }
-    if let Some(place) = crate::metadata::Place::at(source, offset) {
+    if !inspection.was_read_as_instruction()
+        && let Some(place) = crate::metadata::Place::at(source, offset)
+    {
         return place.hover();
     }
     let line = &inspection.line;

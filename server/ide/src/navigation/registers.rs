@@ -5,6 +5,7 @@ use std::ops::Range;
 use gcnls_analysis::Code;
 use gcnls_analysis::code::{Units, Use};
 use gcnls_asm::program::{PlacedInstruction, Program};
+use gcnls_isa::Implicit;
 use gcnls_syntax::Span;
 
 use super::Mention;
@@ -59,7 +60,7 @@ fn typed(code: &Code, index: usize, used: &Use) -> Range<usize> {
     code.program.typed(placed.origin, span)
 }
 
-/// Within the function. EXEC is read by every vector instruction, so implicit reads are left out.
+/// Within the function. EXEC is read by every vector instruction, so its implicit reads are left out.
 pub fn mentions(program: &Program, offset: usize) -> Option<Vec<Mention>> {
     let Cursor {
         code,
@@ -70,10 +71,13 @@ pub fn mentions(program: &Program, offset: usize) -> Option<Vec<Mention>> {
         .functions
         .iter()
         .find(|it| it.range.contains(&instruction))?;
+    let exec = Units::implicit(Implicit::Exec, code.target.wave);
+    let is_exec = exec.is_some_and(|it| it.overlaps(units));
+    let is_shown = |it: &Use| it.slot.is_some() || it.writes() || !is_exec;
     let mut mentions = Vec::new();
     for index in function.range.clone() {
         let uses = code.instructions[index].uses.iter();
-        let uses = uses.filter(|it| it.units.overlaps(units) && (it.slot.is_some() || it.writes()));
+        let uses = uses.filter(|it| it.units.overlaps(units) && is_shown(it));
         for used in uses {
             let (is_write, range) = (used.writes(), typed(&code, index, used));
             mentions.push(Mention { range, is_write });

@@ -35,7 +35,13 @@ pub fn rename(
         );
     }
     let is_reserved = match old.space {
-        Space::Symbol => is_register(new) || is_keyword(new) || new == "off",
+        Space::Symbol => {
+            is_register(new)
+                || is_keyword(new)
+                || ["off", "abs", "neg", "sext", "lit", "lit64"].contains(&new)
+                // The directives of sections are symbols too.
+                || directive_names().any(|it| it == new)
+        }
         Space::Macro => {
             Mnemonic::all().iter().any(|it| it.name() == new)
                 || directive_names().any(|it| it == new)

@@ -81,6 +81,8 @@ fn a_register_is_found_within_ranges_and_behind_symbols() {
         "v_mov_b32 v1, 0\nv_mov_b32 «v1», 1\n1: v_add_u32 «v1», 1, $v1\ns_cbranch_scc0 1b",
         definitions,
     );
+    finds("v_cmp_eq_u32 «$vcc», v0, v1\n«s_cbranch_vccz» 0", all);
+    finds("s_mov_b64 «$exec», 0\nv_mov_b32 v0, 0", all);
     finds("«s_cmp_eq_u32» s0, 0\nv_mov_b32 v0, $src_scc", definitions);
 }
 
@@ -92,6 +94,10 @@ fn a_rename_covers_every_use() {
         renamed,
     );
     finds(".macro m «$x»\ns_nop \\«x»\n.endm\nm «x»=1\nx = 2", renamed);
+    finds(
+        ".globl \"«f»\"\n«$f»: s_branch \"«f»\"\n.quad \"«f»\"\n.ascii \"f\"",
+        renamed,
+    );
     finds(".macro «m»\n.endm\n«$m»\n.purgem «m»\nm = 1", renamed);
     finds(
         "«$k»: s_endpgm\n.amdhsa_kernel «k»\n.end_amdhsa_kernel\n.amdgpu_metadata\n- .name: «k»\n  .symbol: '«k».kd'\n.end_amdgpu_metadata",
@@ -104,6 +110,8 @@ fn a_rename_that_could_change_the_program_is_refused() {
     for (source, new, words) in [
         ("$a = 1\nb = 2", "b", "taken"),
         ("$a = 1", "v0", "meaning"),
+        ("$a = 1", "abs", "meaning"),
+        ("$a = 1", ".text", "meaning"),
         ("$a = 1", "2x", "number"),
         (".macro $m\n.endm", "s_nop", "meaning"),
         (

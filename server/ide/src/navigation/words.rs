@@ -35,7 +35,13 @@ pub fn read<'a>(line: &Scanned<'_, 'a>, mut visit: impl FnMut(usize, Word<'a>)) 
         depth += passed.matches('[').count() as isize - passed.matches(']').count() as isize;
         counted = at;
         let after = line.text.get(name.span.end as usize..).unwrap_or_default();
-        if is_quoted(name) || passed.ends_with('\\') || passed.ends_with("\\()") {
+        if is_quoted(name) {
+            if quotes_symbols(head) {
+                visit(at + 1, Word::Name(name.text, Space::Symbol, Role::Use));
+            }
+            continue;
+        }
+        if passed.ends_with('\\') || passed.ends_with("\\()") {
             continue;
         }
         if let Some((digits, number, direction)) = numeric_use(passed, name.text) {
@@ -105,6 +111,15 @@ pub fn declared_function<'a>(line: &Scanned<'_, 'a>) -> Option<&'a str> {
 
 fn is_quoted(name: Name) -> bool {
     name.span.range().len() > name.text.len()
+}
+
+/// Whether what stands in quotes after `head` is the name of a symbol, and no text.
+fn quotes_symbols(head: &str) -> bool {
+    const DIRECTIVES: &str = ".globl .global .weak .local .hidden .protected .internal .extern .type \
+        .size .set .equ .equiv .byte .short .2byte .long .int .4byte .quad .8byte .if .elseif .ifdef \
+        .ifndef .amdhsa_kernel .amdgpu_hsa_kernel";
+    let mut directives = DIRECTIVES.split_ascii_whitespace();
+    !head.starts_with('.') || directives.any(|it| it.eq_ignore_ascii_case(head))
 }
 
 fn start_of(name: Name) -> usize {

@@ -2,7 +2,7 @@
 
 use gcnls_analysis::{counters_raised, passes_of};
 use gcnls_asm::{Bound, describe};
-use gcnls_isa::{Alias, Form, Mnemonic, Processor, ProcessorSet, Target, Trait};
+use gcnls_isa::{Alias, Form, Implicit, Mnemonic, Processor, ProcessorSet, Target, Trait};
 
 /// A pass of a matrix instruction takes this many clocks.
 const CLOCKS_PER_PASS: u32 = 4;
@@ -53,7 +53,7 @@ pub fn synonyms(name: &str, processor: &Processor) -> Vec<&'static str> {
     present.map(|it| it.name).collect()
 }
 
-/// ``On GFX6 to GFX10 · Is `s_load_b32` on GFX11 or later``
+/// ``On GFX6 to GFX10 · Stands for `s_load_b32` on GFX11 or later``
 pub fn places(mnemonic: &Mnemonic, target: Target) -> String {
     let mut parts = vec![format!("On {}", mnemonic.processors())];
     let synonyms = synonyms(mnemonic.name(), target.processor);
@@ -63,12 +63,15 @@ pub fn places(mnemonic: &Mnemonic, target: Target) -> String {
             describe::code_list(synonyms, "or")
         ));
     }
+    let has_carry = (mnemonic.forms_on(target)).any(|form| form.writes(Implicit::Vcc));
     let renamed = Alias::named(mnemonic.name()).iter().filter_map(|alias| {
         let known = Mnemonic::find(alias.meaning)?.processors();
         let places =
             ProcessorSet::matching(|it| alias.processors().contains(it) && known.contains(it));
         let is_other = alias.meaning != alias.name && !places.is_empty();
-        is_other.then(|| format!("`{}` on {places}", alias.meaning))
+        let loses_carry = has_carry && alias.meaning.contains("_nc_");
+        let caveat = if loses_carry { ", with no carry" } else { "" };
+        is_other.then(|| format!("`{}` on {places}{caveat}", alias.meaning))
     });
     let renamed: Vec<_> = renamed.collect();
     if !renamed.is_empty() {

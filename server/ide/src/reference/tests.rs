@@ -81,6 +81,7 @@ fn a_matrix_instruction_has_its_shape_and_passes() {
 
 #[test]
 fn other_names_are_given() {
+    check("gfx803", "v_add_u32", &["or later, with no carry"]);
     check(
         "gfx942",
         "s_load_dword",

@@ -13,6 +13,7 @@ pub use expansion::expansion;
 pub use instructions::{instruction_page, instructions};
 pub use listing::{listing, listing_row, write_offset_and_words};
 pub use pressure::{Pressure, Sample, pressure};
+pub(crate) use registers::resolved;
 
 /// A line of a read-only text.
 #[derive(Debug)]

@@ -158,13 +158,12 @@ fn verdict(
 }
 
 fn no_target(range: std::ops::Range<usize>) -> Diagnostic {
-    let message =
-        "the processor is not known, so only what is wrong on every processor is reported";
+    let message = program::no_target(Default::default()).message;
     let help = "add a comment that says `gcnls: target=gfx942`, pass `--target`, set `gcnls.target` \
         in the editor, or let the build write `compile_commands.json`";
     Diagnostic {
         help: Some(help.to_owned()),
-        ..subject::diagnostic(&program::NO_TARGET, range, message.to_owned())
+        ..subject::diagnostic(&program::NO_TARGET, range, message)
     }
 }
 

@@ -129,6 +129,7 @@ fn primary<'t, 'a: 't>(expr: impl Rule<'t, 'a, Expr<'a>>) -> impl Rule<'t, 'a, E
         )
 }
 
+#[inline]
 pub fn atom<'a>(token: &Token<'a>) -> Option<Expr<'a>> {
     let kind = match token.kind {
         Kind::Integer => ExprKind::Integer(token.value as i64),

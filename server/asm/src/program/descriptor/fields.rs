@@ -1,5 +1,8 @@
 //! The `.amdhsa_` directives of a kernel descriptor.
 
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
 use gcnls_isa::{Feature, Processor, ProcessorSet, Target, Wave};
 
 use super::bits::{Bits, RSRC1, RSRC2, RSRC3, Word, word};
@@ -59,7 +62,12 @@ impl Field {
     }
 
     pub fn rows(name: &str) -> impl Iterator<Item = &'static Field> {
-        FIELDS.iter().filter(move |field| field.name == name)
+        static BY_NAME: LazyLock<HashMap<&str, &[Field]>> = LazyLock::new(|| {
+            let groups = FIELDS.chunk_by(|a, b| a.name == b.name);
+            let named = groups.filter_map(|rows| Some((rows.first()?.name, rows)));
+            named.collect()
+        });
+        BY_NAME.get(name).copied().unwrap_or_default().iter()
     }
 
     /// One row for each name.

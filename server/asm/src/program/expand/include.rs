@@ -58,8 +58,10 @@ impl Pass<'_> {
         let open = including.iter().filter(|&&start| start == file.start);
         let open = open.count() + usize::from(file.start == 0);
         if open >= MAX_REENTRIES {
-            let is_doubtful = self.is_doubtful();
-            return Flow::Break(Stop::Cycle { is_doubtful });
+            return Flow::Break(match self.is_doubtful() {
+                true => Stop::DoubtfulCycle,
+                false => Stop::Cycle,
+            });
         }
         self.check_nesting(including.len(), "included files", directive)?;
 
@@ -82,13 +84,13 @@ impl Pass<'_> {
         expander.budget.rereading -= usize::from(!is_new);
 
         match flow {
-            Flow::Break(Stop::Cycle { is_doubtful }) if is_first => {
+            Flow::Break(cycle @ (Stop::Cycle | Stop::DoubtfulCycle)) if is_first => {
                 let message = format!("{} includes itself, without end", name.of(line.text));
                 let help = "wrap the file in `.ifndef NAME`, `.set NAME, 1` and `.endif`";
                 let refusal = Refusal {
                     origin: self.origin,
                     finding: EXPANSION_LIMIT.at(name, message).help(help),
-                    is_doubtful,
+                    is_doubtful: matches!(cycle, Stop::DoubtfulCycle),
                 };
                 self.recover(refusal, &mark);
             }

@@ -1,44 +1,93 @@
-//! Lines that need not be lexed: empty ones, those passed over, and instructions seen before.
+//! Lines that need not be lexed: empty ones, those passed over, and statements seen before.
 
-use gcnls_syntax::{PlainLine, Span};
+use gcnls_syntax::{ArgumentKind, Line, Name, PlainLine, Span, Statement};
 
 use super::Flow;
+use crate::program::directives::{Kind, kind_of};
 use crate::program::pass::Pass;
+use crate::program::reuse::Assignment;
+use crate::program::symbols::Meaning;
 
 impl Pass<'_> {
     /// `None` if the line has to be read.
     pub(super) fn known_line(&mut self, line: &PlainLine, is_in_block: bool) -> Option<Flow> {
-        let code = line.code.trim_start_matches([' ', '\t']);
-        if code.is_empty() {
+        let mut bytes = line.code.bytes();
+        let Some(first) = bytes.find(|it| !matches!(it, b' ' | b'\t')) else {
             return Some(self.charge_text(0, line.length, Span::default()));
-        } else if code.starts_with('.') {
-            return None;
-        } else if is_in_block || self.expander.conditions.is_skipping() {
-            return (!may_hide_lines(code))
+        };
+        if is_in_block || self.expander.conditions.is_skipping() {
+            return (first != b'.' && !may_hide_lines(line.code))
                 .then(|| self.charge_text(1, line.length, Span::default()));
         }
-        let is_ordinary = self.seen_instruction
-            && !self.is_doubtful()
-            && !self.descriptors.is_open()
-            && !self.sections.current().zeros
-            && !self.report.has_given_up(&self.frames, self.origin);
-        let target = self.matcher.as_ref().filter(|_| is_ordinary)?.target;
-        let scope = self.symbols.scope(self.symbols.now, None);
-        let (encoded, tokens) = self.cache.find(line.code, target, &scope)?;
-        if self
-            .expander
-            .macros
-            .callable(encoded.mnemonic.of(line.code))
-            .is_some()
+        #[cfg(test)]
+        if self.cache.is_off {
+            return None;
+        }
+        if self.is_doubtful()
+            || self.descriptors.is_open()
+            || self.report.has_given_up(&self.frames, self.origin)
         {
             return None;
         }
-        let flow = self.charge_text(tokens, line.length, encoded.mnemonic);
+        let instruction = (first != b'.').then(|| self.known_instruction(line));
+        (instruction.flatten()).or_else(|| self.known_assignment(line))
+    }
+
+    fn known_instruction(&mut self, line: &PlainLine) -> Option<Flow> {
+        let is_ordinary = self.seen_instruction && !self.sections.current().zeros;
+        let target = self.matcher.as_ref().filter(|_| is_ordinary)?.target;
+        let (encoded, tokens) = self.find_instruction(line.code, target)?;
+        let flow = self.begin_known(line, encoded.mnemonic, tokens)?;
         if flow.is_continue() {
-            self.note_visit();
-            self.known_instruction(encoded, line.code, target);
+            self.place_known(encoded, line.code, target);
         }
         Some(flow)
+    }
+
+    fn known_assignment(&mut self, line: &PlainLine) -> Option<Flow> {
+        let scope = (self.expander.depth > 0).then(|| self.scope())?;
+        let (known, value) = self.cache.assignments.find(line.code, &scope)?;
+        let flow = self.begin_known(line, known.directive, known.tokens)?;
+        if flow.is_continue() {
+            let (text, span) = (known.name.of(line.code), known.name);
+            self.define(Name { text, span }, Meaning::Constant(value), false);
+        }
+        Some(flow)
+    }
+
+    /// `None` if a macro has taken the name of the statement.
+    fn begin_known(&mut self, line: &PlainLine, head: Span, tokens: usize) -> Option<Flow> {
+        if self.expander.macros.callable(head.of(line.code)).is_some() {
+            return None;
+        }
+        let flow = self.charge_text(tokens, line.length, head);
+        if flow.is_continue() {
+            self.note_visit();
+        }
+        Some(flow)
+    }
+
+    /// For any statement that has been carried out.
+    pub fn keep_assignment(&mut self, line: &Line) -> Option<()> {
+        let is_wanted = self.expander.depth > 0 && line.labels.is_empty();
+        let (length, tokens) = self.cache_key.filter(|_| is_wanted)?;
+        let (directive, name, value) = match line.statement.as_ref()? {
+            Statement::Assignment(it) => (Span::default(), it.name.span, &it.value),
+            Statement::Directive(it) => match (kind_of(it.name.text)?, &it.arguments[..]) {
+                (Kind::Set { permanent: false }, [name, value]) => match &value.kind {
+                    ArgumentKind::Expr(value) => (it.name.span, name.span, value),
+                    _ => return None,
+                },
+                _ => return None,
+            },
+            Statement::Instruction(_) => return None,
+        };
+        let assignment = Assignment {
+            directive,
+            name,
+            tokens,
+        };
+        (self.cache.assignments).keep(line.text.get(..length)?, assignment, value)
     }
 }
 

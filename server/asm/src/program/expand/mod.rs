@@ -75,9 +75,9 @@ enum Stop {
     Exit,
     End,
     /// A file includes itself. It goes back to where that first happened.
-    Cycle {
-        is_doubtful: bool,
-    },
+    Cycle,
+    /// The same, where it may never happen. A field would keep a `Flow` out of the registers.
+    DoubtfulCycle,
     Refused(Box<Refusal>),
 }
 
@@ -114,7 +114,6 @@ impl Pass<'_> {
             self.origin = Origin { frame, start };
             if is_main {
                 self.pass_gaps(at);
-                self.keep_ahead(&text, at);
                 self.follow_listing(at);
             }
             flow = self.next_line(&mut scanner, &mut open);

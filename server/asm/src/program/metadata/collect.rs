@@ -18,11 +18,13 @@ pub struct Collected {
 }
 
 impl Collected {
-    pub fn new(line: &str, body: Span) -> Checked<Collected> {
+    pub fn new(line: &str, body: Span, cuts: &[Range<usize>]) -> Checked<Collected> {
         let mut collected = Collected::default();
         let source = line.get(..body.end as usize).unwrap_or_default();
         let mut at = body.start as usize;
+        let mut cuts = cuts.iter().peekable();
         while at < source.len() {
+            at = cuts.next_if(|it| it.start == at).map_or(at, |it| it.end);
             // A block comment is dropped only if it follows the indentation.
             loop {
                 let blanks = at..skip(source, at, |it| matches!(it, ' ' | '\t' | '\0'));

@@ -1,8 +1,10 @@
 //! The YAML of `.amdgpu_metadata` and `.amdgpu_pal_metadata`.
 
+mod ahead;
 mod collect;
 mod leniency;
 mod pal;
+mod regular;
 pub mod schema;
 mod tokens;
 mod value;
@@ -51,6 +53,7 @@ pub(super) struct Blocks {
     pub kernels: Vec<KernelMetadata>,
     /// Bytes of irregular YAML that had to be read again.
     rescanned: usize,
+    ahead: Option<std::thread::JoinHandle<Option<CheckedBlock>>>,
 }
 
 /// All that comes of the text of one block.

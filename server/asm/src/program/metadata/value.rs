@@ -2,12 +2,14 @@
 
 use gcnls_syntax::Span;
 
+#[derive(Debug)]
 pub struct Node {
     /// Of a list or a map, only its start.
     pub span: Span,
     pub content: Content,
 }
 
+#[derive(Debug)]
 pub enum Content {
     Scalar(Scalar),
     /// A missing value is an empty list too.
@@ -15,18 +17,20 @@ pub enum Content {
     Map(Vec<Pair>),
 }
 
+#[derive(Debug)]
 pub struct Pair {
     pub key: String,
     pub span: Span,
     pub value: Node,
 }
 
+#[derive(Debug)]
 pub struct Scalar {
     pub text: String,
     pub tag: Tag,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Tag {
     None,
     Nil,

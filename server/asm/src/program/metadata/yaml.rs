@@ -11,7 +11,7 @@ use super::collect::Collected;
 use super::leniency::Repair;
 use super::tokens::{MAX_DEPTH, Stop, Tokens};
 use super::value::{Content, Node, Pair, Scalar, Tag, Type, is_float};
-use super::{IGNORED_METADATA, INVALID_METADATA};
+use super::{IGNORED_METADATA, INVALID_METADATA, regular};
 use crate::Finding;
 use crate::program::pass::Checked;
 
@@ -22,7 +22,23 @@ const MAX_REPAIRS: usize = 256;
 /// `None` if there is no document. A warning in place of the tree means that gcnls cannot tell
 /// what llvm-mc makes of the text.
 pub fn read(line: &str, body: Span, rescanned: &mut usize) -> Checked<Option<Node>> {
-    let mut source = Collected::new(line, body)?;
+    let runs = regular::runs(line, body);
+    let cuts: Vec<_> = runs.iter().map(|it| it.cut.clone()).collect();
+    let mut root = read_without(line, body, &cuts, rescanned)?;
+    match (runs.into_iter()).try_for_each(|run| run.put_back(root.as_mut()?)) {
+        Some(()) => Ok(root),
+        None => read_without(line, body, &[], rescanned),
+    }
+}
+
+/// `cuts` are whole lines, in order.
+pub(super) fn read_without(
+    line: &str,
+    body: Span,
+    cuts: &[Range<usize>],
+    rescanned: &mut usize,
+) -> Checked<Option<Node>> {
+    let mut source = Collected::new(line, body, cuts)?;
     let mut repairs = MAX_REPAIRS;
     loop {
         // To llvm-mc, a tab is one column of indentation.

@@ -99,7 +99,11 @@ pub fn preprocess(
     target: Option<Target>,
 ) -> Option<Arc<Preprocessed>> {
     let defines = options.preprocess.as_ref()?;
-    let main = file(sources.main());
+    let main = File {
+        name: (sources.includes.main_path())
+            .map_or("<stdin>".to_owned(), |it| it.display().to_string()),
+        ..file(sources.main())
+    };
     let mut build = Build {
         sources,
         target,

@@ -4,10 +4,13 @@
 mod defined;
 mod scope;
 
+use std::hash::BuildHasher;
+use std::num::NonZeroU64;
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicUsize;
 
 use foldhash::HashMap;
+use foldhash::quality::{FixedState, RandomState};
 use gcnls_isa::Processor;
 use gcnls_syntax::Span;
 
@@ -17,7 +20,7 @@ use super::origin::Origin;
 use super::resolve::{Resolved, Unresolved};
 use super::sections::Place;
 use super::term::Term;
-use crate::{Example, Rule, Severity};
+use crate::{Example, Rule, Severity, Value};
 
 pub use scope::{Scope, SymbolInfo, SymbolKind};
 
@@ -100,6 +103,11 @@ struct Symbol {
     global: bool,
 }
 
+/// A hash of every assignment so far. Where two are equal, in whichever assembly, each name is the
+/// same number in both or a number in neither.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Variables(NonZeroU64);
+
 #[derive(Debug, Default)]
 pub struct Table {
     pub processor: Option<&'static Processor>,
@@ -117,6 +125,7 @@ pub struct Table {
     pub now: usize,
     /// Whether the whole source has been read.
     closed: bool,
+    assignments: u64,
 }
 
 impl Table {
@@ -185,6 +194,11 @@ impl Table {
         place: Option<(Origin, Span)>,
     ) -> SymbolId {
         let id = SymbolId(self.definitions.len());
+        let is_label = matches!(meaning, Meaning::Label(_));
+        let number = match meaning {
+            Meaning::Constant(number) => Some(number),
+            _ => None,
+        };
         self.now += 1;
         self.definitions.push(Definition {
             meaning,
@@ -204,9 +218,39 @@ impl Table {
         {
             last.replaced = true;
         }
+        match number {
+            Some(it) => {
+                self.assignments = FixedState::default().hash_one((self.assignments, name, it))
+            }
+            None if is_label && earlier.is_empty() => {}
+            // A formula is not compared, so it matches no other.
+            None => self.assignments = RandomState::default().hash_one(self.assignments),
+        }
         self.era += usize::from(earlier.is_empty());
         earlier.push(id);
         id
+    }
+
+    /// `None` after a skip, when even a label makes a name known.
+    pub fn variables(&self) -> Option<Variables> {
+        let hash = NonZeroU64::new(self.assignments).filter(|_| self.skips.is_empty());
+        hash.map(Variables)
+    }
+
+    /// The variables as they are now. One that is not a number may yet become one, so it is unknown.
+    pub fn values(&self) -> impl Iterator<Item = (&str, Value)> {
+        self.names.iter().filter_map(|(name, symbol)| {
+            let value = match self.definition(*symbol.definitions.last()?)?.meaning {
+                Meaning::Label(_) => return None,
+                _ => self.scope(self.now, None).value(name),
+            };
+            let number = Some(value).filter(|it| matches!(it, Value::Absolute(_)));
+            Some((&**name, number.unwrap_or(Value::Unknown)))
+        })
+    }
+
+    pub fn count(&self) -> usize {
+        self.names.len()
     }
 
     pub fn declare(&mut self, name: &str, global: Option<bool>) {
@@ -311,14 +355,18 @@ impl Table {
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        let is_real = |symbol: &Symbol| {
-            let is_forgotten =
-                |id: &SymbolId| self.definition(*id).is_none_or(Definition::is_forgotten);
-            symbol.declared || !symbol.definitions.iter().all(is_forgotten)
-        };
-        (self.names.iter().filter(move |(_, symbol)| is_real(symbol)))
-            .map(|(name, _)| &**name)
-            .filter(|name| numeric_label_of(name).is_none())
+        let real = self
+            .names
+            .iter()
+            .filter(|(name, symbol)| self.is_real(name, symbol));
+        real.map(|(name, _)| &**name)
+    }
+
+    fn is_real(&self, name: &str, symbol: &Symbol) -> bool {
+        let is_forgotten =
+            |id: &SymbolId| self.definition(*id).is_none_or(Definition::is_forgotten);
+        (symbol.declared || !symbol.definitions.iter().all(is_forgotten))
+            && numeric_label_of(name).is_none()
     }
 
     pub fn scope(&self, moment: usize, here: Option<Place>) -> Scope<'_> {
@@ -336,5 +384,8 @@ fn numeric_name(number: u64, occurrence: usize) -> String {
 }
 
 pub fn numeric_label_of(name: &str) -> Option<&str> {
-    name.split_once('\n').map(|(number, _)| number)
+    let may_be = name.starts_with(|it: char| it.is_ascii_digit());
+    may_be
+        .then(|| name.split_once('\n'))?
+        .map(|(number, _)| number)
 }

@@ -41,6 +41,10 @@ impl<'a> Scope<'a> {
     /// The definition in force here or, failing that, the first one further on.
     pub fn symbol(&self, name: &str) -> Option<SymbolInfo<'a>> {
         let (name, symbol) = self.table.names.get_key_value(name)?;
+        Some(self.info(name, symbol))
+    }
+
+    fn info(&self, name: &'a str, symbol: &Symbol) -> SymbolInfo<'a> {
         let id = self
             .in_force(symbol)
             .or(symbol.definitions.first().copied());
@@ -48,22 +52,34 @@ impl<'a> Scope<'a> {
         let kind = match definition.map(|definition| &definition.meaning) {
             None => SymbolKind::External,
             Some(Meaning::Label(place)) => SymbolKind::Label(place.offset),
+            Some(Meaning::Constant(value)) if self.table.skips.is_empty() => {
+                SymbolKind::Variable(Some(*value))
+            }
             Some(_) => {
                 let value = self.table.resolve(&self.term(name, Span::default()));
                 SymbolKind::Variable(value.ok().and_then(|value| value.constant()))
             }
         };
         let definition = definition.and_then(|definition| definition.place);
-        Some(SymbolInfo {
+        SymbolInfo {
             name,
             kind,
             definition,
-        })
+        }
     }
 
-    /// Every symbol of the program, in no order.
-    pub fn symbols(&self) -> impl Iterator<Item = SymbolInfo<'a>> {
-        self.table.names().filter_map(|name| self.symbol(name))
+    /// The symbols of the program whose names are wanted, in no order.
+    pub fn symbols(
+        &self,
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> impl Iterator<Item = SymbolInfo<'a>> {
+        let named = self
+            .table
+            .names
+            .iter()
+            .filter(move |(name, _)| is_wanted(name));
+        let real = named.filter(|(name, symbol)| self.table.is_real(name, symbol));
+        real.map(|(name, symbol)| self.info(name, symbol))
     }
 
     fn in_force(&self, symbol: &Symbol) -> Option<SymbolId> {

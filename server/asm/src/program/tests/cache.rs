@@ -57,7 +57,7 @@ fn a_program_is_the_same_after_any_edits() {
             );
             // A line seen twice is a hit within one assembly.
             lines.insert(rng.usize(..=lines.len()), pool[rng.usize(..7)].to_owned());
-            while lines.len() > 16 {
+            while lines.len() > 20 {
                 lines.remove(rng.usize(..lines.len()));
             }
             let source = lines.join(["\n", "\r\n", "\r"][rng.usize(..3)]);
@@ -73,6 +73,7 @@ fn a_program_is_the_same_after_any_edits() {
             };
             let mut none = Cache::default();
             none.is_off = true;
+            (cache.is_for_editing, cache.uses_other_cores) = (true, rng.bool());
             assert_eq!(run(&mut cache), run(&mut none), "{targets}: {source}");
             cache.prune();
         }

@@ -143,7 +143,11 @@ fn a_line_is_seen_again_with_its_symbols_and_its_processor() {
         ),
         (SymbolKind::Variable(Some(1)), Some(0..1))
     );
-    assert!(wait.symbols.symbols().any(|symbol| symbol.name == "end"));
+    assert!(
+        wait.symbols
+            .symbols(|_| true)
+            .any(|symbol| symbol.name == "end")
+    );
 
     let branch = at("*/ end");
     assert!(branch.line.text.starts_with("s_branch") && branch.bytes.is_some());

@@ -10,6 +10,7 @@ use tower_lsp_server::ls_types::Diagnostic;
 
 use super::document::{Assembled, Input, Progress};
 use super::hunks::Hunks;
+use super::lane::{ANALYSES, ASSEMBLIES};
 use crate::analysis::Memo;
 use crate::lsp::documents::Shared;
 use crate::lsp::snapshot::{Skipped, Snapshot, path_of};
@@ -38,6 +39,7 @@ struct Checker {
     /// The last diagnostics, and the revision that they were for.
     published: (u64, Vec<Diagnostic>),
     included: Vec<PathBuf>,
+    has_been_large: bool,
 }
 
 /// Runs one assembly at a time, always of the newest input, so a burst of edits costs at most two.
@@ -62,6 +64,7 @@ pub async fn keep_current(
         analysed: 0,
         published: Default::default(),
         included: Vec::new(),
+        has_been_large: false,
     };
     loop {
         tokio::select! {
@@ -120,17 +123,20 @@ impl Checker {
             lock(&self.progress).since_started = Some(Hunks::default());
             self.cancelled = memo.lines.cancelled.clone();
             self.cancelled.store(false, Ordering::Relaxed);
-            self.assembly = Some(spawn_blocking(move || {
-                (input.revision, assemble(&input, &shared, &mut memo), memo)
-            }));
+            let job = move || (input.revision, assemble(&input, &shared, &mut memo), memo);
+            self.assembly = Some(match self.has_been_large {
+                true => ASSEMBLIES.spawn(job),
+                false => spawn_blocking(job),
+            });
         } else if let Some(snapshot) =
             snapshot.filter(|_| self.analysed < revision && self.analyses.is_none())
         {
             self.analysed = revision;
             self.analyses_cancelled = Arc::default();
             let cancelled = self.analyses_cancelled.clone();
-            self.analyses = Some(spawn_blocking(move || {
+            self.analyses = Some(ANALYSES.spawn(move || {
                 snapshot.analysis.program.prepare_inspection();
+                snapshot.analysis.subject().text.line_starts();
                 let is_done = snapshot
                     .analysis
                     .late_diagnostics_unless(&cancelled)
@@ -153,6 +159,7 @@ impl Checker {
         };
         let snapshot = outcome.as_ref().ok().cloned();
         let large = snapshot.clone().filter(|it| !is_small(it));
+        self.has_been_large |= large.is_some();
         let is_current = revision == self.input().revision;
         let former = {
             let progress = &mut *lock(&self.progress);
@@ -181,7 +188,7 @@ impl Checker {
             self.results.send_replace(Assembled { revision, snapshot }),
         );
         if large.is_some() {
-            spawn_blocking(|| drop(former));
+            ANALYSES.spawn(|| drop(former));
         }
         project_files::publish(&self.shared);
     }
@@ -245,6 +252,7 @@ fn assemble(input: &Input, shared: &Shared, memo: &mut Memo) -> Option<Outcome> 
         Some(path) => shared.project_files.follow_that_of(&path),
         None => {}
     }
+    memo.lines.is_for_editing = true;
     let snapshot = Snapshot::new(input, shared, memo);
     if memo.lines.cancelled.load(Ordering::Relaxed) {
         return None;

@@ -12,6 +12,7 @@ mod checker;
 mod document;
 mod edit;
 mod hunks;
+mod lane;
 mod patch;
 
 pub use document::{Document, Input};

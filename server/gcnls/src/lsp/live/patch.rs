@@ -3,7 +3,7 @@
 use std::ops::Range as Bytes;
 use std::sync::Arc;
 
-use gcnls_asm::program::{Inspection, Retyping, is_same_code};
+use gcnls_asm::program::{self, ClosedBlock, Inspection, Retyping, is_same_code};
 use tower_lsp_server::ls_types::{Diagnostic, Location, Position, Range, Uri};
 
 use super::edit::narrowed;
@@ -57,11 +57,16 @@ impl Patch {
         Some(String::from(line).trim_end_matches(['\r', '\n']).to_owned())
     }
 
-    /// The hunks whose code has changed, each with its place. `None` unless all can be judged alone.
-    fn changes(&self) -> Option<(Hunks, Vec<Retyping<'_>>)> {
-        let (program, subject) = (&self.base.analysis.program, self.base.analysis.subject());
+    fn new_lines(&self, lines: Bytes<usize>) -> Option<SourceText> {
+        let rope = &self.buffer.rope;
+        let [start, end] = [lines.start, lines.end].map(|it| rope.try_line_to_char(it).ok());
+        Some(SourceText::unnamed(rope.get_slice(start?..end?)?.into()))
+    }
+
+    /// The hunks whose code has changed. `None` if they are too many.
+    fn changed(&self) -> Option<Vec<Hunk>> {
         let lines = self.hunks.0.iter().map(|it| it.old.len().max(it.new.len()));
-        if lines.sum::<usize>() > MAX_LINES || program.is_listing() {
+        if lines.sum::<usize>() > MAX_LINES || self.base.analysis.program.is_listing() {
             return None;
         }
         let is_same = |old, new| {
@@ -70,49 +75,87 @@ impl Patch {
                 .is_some_and(|new| old == new || is_same_code(old, &new))
         };
         let hunks = self.hunks.0.iter().map(|it| narrowed(it.clone(), is_same));
-        let hunks: Vec<_> = hunks
-            .filter(|it| !it.old.is_empty() || !it.new.is_empty())
-            .collect();
-        let place = |hunk: &Hunk| {
-            let offset = |line| subject.start + subject.text.line_start(line);
-            let place = program.retyping(offset(hunk.old.start)..offset(hunk.old.end))?;
-            let mut lines = hunk.new.clone().map(|it| self.new_line(it));
-            lines
-                .all(|it| it.is_some_and(|it| place.takes(&it)))
-                .then_some(place)
-        };
-        let places = hunks.iter().map(place).collect::<Option<_>>()?;
-        Some((Hunks(hunks), places))
+        Some(
+            hunks
+                .filter(|it| !it.old.is_empty() || !it.new.is_empty())
+                .collect(),
+        )
     }
 
-    /// The assembler's findings in the present text.
+    fn old_offset(&self, line: usize) -> usize {
+        let subject = self.base.analysis.subject();
+        subject.start + subject.text.line_start(line)
+    }
+
+    /// `None` unless its lines, old and new, can each be judged alone.
+    fn retyping(&self, hunk: &Hunk) -> Option<Retyping<'_>> {
+        let old = self.old_offset(hunk.old.start)..self.old_offset(hunk.old.end);
+        let place = self.base.analysis.program.retyping(old)?;
+        let mut lines = hunk.new.clone().map(|it| self.new_line(it));
+        (lines.all(|it| it.is_some_and(|it| place.takes(&it)))).then_some(place)
+    }
+
+    /// The block that a hunk is inside of, with its lines.
+    fn block(&self, hunk: &Hunk) -> Option<(ClosedBlock<'_>, Hunk)> {
+        let (program, subject) = (&self.base.analysis.program, self.base.analysis.subject());
+        let block = program.closed_block_at(self.old_offset(hunk.old.start))?;
+        let Bytes { start, end } = subject.local(&block.range);
+        let [first, last] = [start, end].map(|it| subject.text.line_at(it));
+        let [new_first, new_last] = [first, last].map(|it| self.hunks.forward(it).ok());
+        let lines = Hunk {
+            old: first..last + 1,
+            new: new_first?..new_last? + 1,
+        };
+        (first < hunk.old.start && hunk.old.end <= last).then_some((block, lines))
+    }
+
+    /// The assembler's findings in the present text. `None` unless each change can be judged alone.
     pub fn diagnostics(&self, pages: &Pages) -> Option<Vec<Diagnostic>> {
-        let (hunks, places) = self.changes()?;
-        let (analysis, uri) = (&self.base.analysis, &self.base.uri);
-        let mut found = self.base.early.clone();
-        found.retain_mut(|it| {
-            let is_replaced = hunks.forward(it.range.start.line as usize).is_err();
-            (!is_replaced || !diagnostics::is_about_its_line(it)) && carry(it, uri, &hunks)
-        });
-        for (hunk, place) in hunks.0.iter().zip(places) {
+        let (mut judged, mut new) = (Hunks::default(), Vec::new());
+        for hunk in self.changed()? {
+            if (judged.0.last()).is_some_and(|block| hunk.old.start < block.old.end) {
+                continue;
+            }
+            if let Some((block, lines)) = self.block(&hunk) {
+                let text = self.new_lines(lines.new.clone())?;
+                let found = block.check(text.text.as_str())?;
+                new.extend(self.located(found, &text, lines.new.start, pages));
+                judged.0.push(lines);
+                continue;
+            }
+            let place = self.retyping(&hunk)?;
             for line in hunk.new.clone() {
                 let text = SourceText::unnamed(self.new_line(line)?);
-                let locate = |bytes: &Bytes<usize>| lowered(range_in(&text, bytes), line);
-                let source = analysis.sources.index_at(analysis.subject().start);
-                for mut finding in place.check(text.text.as_str())? {
-                    if analysis.severities.configure(source, &mut finding) {
-                        let related = |bytes: &_| Some(Location::new(uri.clone(), locate(bytes)));
-                        found.push(diagnostics::located(
-                            &finding,
-                            locate(&finding.range),
-                            related,
-                            pages,
-                        ));
-                    }
-                }
+                new.extend(self.located(place.check(text.text.as_str())?, &text, line, pages));
             }
+            judged.0.push(hunk);
         }
+        let mut found = self.base.early.clone();
+        found.retain_mut(|it| {
+            let is_replaced = judged.forward(it.range.start.line as usize).is_err();
+            (!is_replaced || !diagnostics::is_about_its_line(it))
+                && carry(it, &self.base.uri, &judged)
+        });
+        found.extend(new);
         Some(found)
+    }
+
+    /// For the findings in a text that starts at line `first`.
+    fn located(
+        &self,
+        mut findings: Vec<program::Diagnostic>,
+        text: &SourceText,
+        first: usize,
+        pages: &Pages,
+    ) -> Vec<Diagnostic> {
+        let (analysis, uri) = (&self.base.analysis, &self.base.uri);
+        let source = analysis.sources.index_at(analysis.subject().start);
+        findings.retain_mut(|it| analysis.severities.configure(source, it));
+        let locate = |bytes: &Bytes<usize>| lowered(range_in(text, bytes), first);
+        let related = |bytes: &_| Some(Location::new(uri.clone(), locate(bytes)));
+        let located =
+            |it: &program::Diagnostic| diagnostics::located(it, locate(&it.range), related, pages);
+        findings.iter().map(located).collect()
     }
 
     /// Whether every line has the number that it had.
@@ -122,7 +165,9 @@ impl Patch {
 
     /// `None` if the answer has to wait for an assembly.
     pub fn at<T>(&self, position: Position, answer: impl FnOnce(Place) -> Option<T>) -> Option<T> {
-        let (hunks, places) = self.changes()?;
+        let hunks = Hunks(self.changed()?);
+        let places = hunks.0.iter().map(|it| self.retyping(it));
+        let places: Vec<_> = places.collect::<Option<_>>()?;
         let line = position.line as usize;
         let index = match hunks.backward(line) {
             Ok(old) if Some(self.old_line(old)) == self.new_line(line).as_deref() => {
@@ -133,9 +178,7 @@ impl Patch {
             }
             // Only its comment or its last blanks differ.
             Ok(old) => {
-                let subject = self.base.analysis.subject();
-                let [start, end] =
-                    [old, old + 1].map(|it| subject.start + subject.text.line_start(it));
+                let [start, end] = [old, old + 1].map(|it| self.old_offset(it));
                 return self.on_new_line(
                     &self.base.analysis.program.retyping(start..end)?,
                     position,
@@ -155,9 +198,7 @@ impl Patch {
     ) -> Option<T> {
         let (rope, line) = (&self.buffer.rope, position.line as usize);
         let first = line.saturating_sub(CONTEXT_LINES);
-        let end = rope.len_lines().min(line + CONTEXT_LINES);
-        let window = rope.get_slice(rope.try_line_to_char(first).ok()?..rope.line_to_char(end))?;
-        let window = SourceText::unnamed(String::from(window));
+        let window = self.new_lines(first..rope.len_lines().min(line + CONTEXT_LINES))?;
         let text: &Text = &window.text;
         let cursor = text::Place {
             line: line - first,
