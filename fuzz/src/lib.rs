@@ -25,6 +25,11 @@ impl Input<'_> {
         self.options >> bit & 1 == 1
     }
 
+    /// For an editor's requests, which take many times as long as the check.
+    pub fn is_one_in_eight(&self) -> bool {
+        hash(self.bytes).is_multiple_of(8)
+    }
+
     pub fn text(&self) -> String {
         String::from_utf8_lossy(self.bytes).into_owned()
     }
@@ -37,9 +42,13 @@ impl Input<'_> {
     }
 }
 
+fn hash(bytes: &[u8]) -> usize {
+    (bytes.iter()).fold(0, |sum, it| sum.wrapping_mul(31) ^ usize::from(*it))
+}
+
 /// The end of the text, where people type, and two places that any change to it moves.
 pub fn cursors(text: &str) -> [usize; 3] {
-    let hash = (text.bytes()).fold(0usize, |sum, it| sum.wrapping_mul(31) ^ usize::from(it));
+    let hash = hash(text.as_bytes());
     let place = |number: usize| text.floor_char_boundary(number % (text.len() + 1));
     [text.len(), place(hash), place(hash >> 16)]
 }

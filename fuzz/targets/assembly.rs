@@ -37,6 +37,9 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let program = program::assemble_file(text, &options, &OneFile(included.into()));
     (program.diagnostics.iter()).for_each(|it| assert_ranges(it, text));
 
+    if !input.is_one_in_eight() {
+        return;
+    }
     let index = Index::new(&program);
     let cursors = cursors(text);
     for offset in cursors {

@@ -25,6 +25,9 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let report = gcnls_inline::check(source, statements, choice);
     (report.diagnostics.iter()).for_each(|it| assert_ranges(it, source));
 
+    if !input.is_one_in_eight() {
+        return;
+    }
     let file = HostFile {
         source,
         statements,

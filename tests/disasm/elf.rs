@@ -50,7 +50,8 @@ impl Object {
             .concat();
         }
         // The name, type, flags, link, info, alignment and content of each.
-        let sections: [(u32, u32, u64, u32, u32, u64, Vec<u8>); 6] = [
+        type Section = (u32, u32, u64, u32, u32, u64, Vec<u8>);
+        let sections: [Section; 6] = [
             (1, 1, 6, 0, 0, 256, self.text.clone()),
             (7, 1, 2, 0, 0, 64, self.rodata.clone()),
             (0, 3, 0, 0, 0, 1, strings),

@@ -41,14 +41,15 @@ export class Disassemblies implements vscode.TextDocumentContentProvider, vscode
   }
 
   /** Asks for the file if none is given, and for the processor if the file does not settle it. */
-  async show(given?: vscode.Uri, viewColumn?: vscode.ViewColumn): Promise<void> {
+  async show(given?: vscode.Uri, viewColumn = vscode.ViewColumn.Active): Promise<void> {
     const file = given ?? (await vscode.window.showOpenDialog({ openLabel: "Disassemble" }))?.[0];
     try {
       const found = file && (await this.disassembleOrAsk(file));
       if (found) {
         const uri = file.with({ scheme: DISASSEMBLY_SCHEME, path: file.path + SUFFIX, query: found.flags.join(" ") });
         this.fresh = { uri: uri.toString(), text: found.text };
-        await vscode.window.showTextDocument(uri, { viewColumn, preview: false });
+        // `showTextDocument` would keep the document, and its problems, for minutes after its tab is closed.
+        await vscode.commands.executeCommand("vscode.open", uri, { viewColumn, preview: false });
       }
     } catch (error) {
       void vscode.window.showErrorMessage(asPlainText(messageOf(error)));
@@ -118,11 +119,14 @@ export class Disassemblies implements vscode.TextDocumentContentProvider, vscode
     }
   }
 
-  private disassemble(file: vscode.Uri, flags: string[]): Promise<string> {
+  private async disassemble(file: vscode.Uri, flags: string[]): Promise<string> {
     if (file.scheme !== "file") {
-      return Promise.reject(new Error("Only a file on a disk can be disassembled."));
+      throw new Error("Only a file on a disk can be disassembled.");
     }
-    return this.server.run(["disasm", "--words", ...flags, "--", file.fsPath]);
+    const text = await this.server.run(["disasm", "--words", ...flags, "--", file.fsPath]);
+    // Raw code has no heading that names its processor.
+    const target = flags.find((it) => it.startsWith("--target="))?.slice("--".length);
+    return target && !text.includes("; gcnls: target=") ? `; gcnls: ${target}\n${text}` : text;
   }
 }
 

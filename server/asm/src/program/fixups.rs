@@ -100,7 +100,7 @@ impl Pass<'_> {
         // that is never defined.
         if matches!(pending.usage, Use::Assignment(id) if self.symbols.definition(id).is_some_and(|d| d.replaced))
             && (self.symbols.resolve(&pending.term).err() != Some(Unresolved::AddressArithmetic)
-                || self.symbols.undefined_in(&pending.term).is_empty())
+                || self.symbols.first_undefined_in(&pending.term, 0).is_none())
         {
             return Ok(());
         }

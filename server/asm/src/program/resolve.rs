@@ -7,7 +7,7 @@ use gcnls_syntax::{BinaryOp, UnaryOp};
 
 use super::builtin::Function;
 use super::sections::Place;
-use super::symbols::{Meaning, SymbolId, Table};
+use super::symbols::{Formula, Meaning, SymbolId, Table};
 use super::term::{Term, binary, unary};
 
 /// Operators and symbols that one value may depend on, one within another.
@@ -209,26 +209,34 @@ impl Resolver<'_> {
         Ok(all)
     }
 
+    fn formula(&mut self, id: SymbolId, formula: &Formula, depth: usize) -> Resolution {
+        let failure = &formula.failures[usize::from(self.table.closed)];
+        if let Some(value) = formula.value.get() {
+            return Ok(*value);
+        } else if let Some(failure) = failure.get() {
+            return Err(*failure);
+        } else if formula.waited_in.load(Relaxed) == self.table.era {
+            return Err(Unresolved::NotYet);
+        }
+        self.open.push(id);
+        let resolution = self.term(&formula.term, depth);
+        self.open.pop();
+        match resolution {
+            Ok(value) => _ = formula.value.set(value),
+            Err(Unresolved::NotYet) => formula.waited_in.store(self.table.era, Relaxed),
+            // Further in, it may only have met the limit on the depth.
+            Err(reason) if self.open.is_empty() => _ = failure.set(reason),
+            Err(_) => {}
+        }
+        resolution
+    }
+
     fn symbol(&mut self, id: SymbolId, depth: usize) -> Resolution {
         let definition = self.table.definition(id).ok_or(Unresolved::Unknown)?;
         let mut resolution = match &definition.meaning {
             Meaning::Label(place) => Resolved::at(Address::Placed(*place, Some(id))),
             Meaning::Constant(number) => Resolved::of(*number),
-            Meaning::Formula(formula) => match formula.value.get() {
-                Some(value) => Ok(*value),
-                None if formula.waited_in.load(Relaxed) == self.table.era => {
-                    Err(Unresolved::NotYet)
-                }
-                None => {
-                    self.open.push(id);
-                    let resolution = self.term(&formula.term, depth);
-                    self.open.pop();
-                    if resolution.is_err_and(|it| it == Unresolved::NotYet) {
-                        formula.waited_in.store(self.table.era, Relaxed);
-                    }
-                    resolution.map(|value| *formula.value.get_or_init(|| value))
-                }
-            },
+            Meaning::Formula(formula) => self.formula(id, formula, depth),
         };
         if let Ok(value) = &mut resolution {
             value.known_from = value.known_from.max(definition.moment);

@@ -79,17 +79,13 @@ impl Pass<'_> {
             });
         // Generators retire a name with `.set name, UNDEF`, so only a use of it is suspect.
         if !has_own && matches!(pending.usage, Use::Literal { .. }) {
-            let name = self
-                .symbols
-                .undefined_in(&pending.term)
-                .into_iter()
-                .next()?;
-            let finding = self.lack_of(&name, pending.span, false, pending, failed)?;
+            let name = self.symbols.first_undefined_in(&pending.term, 0)?;
+            let finding = self.lack_of(name, pending.span, false, pending, failed)?;
             let message = format!(
                 "this needs `{name}`, which is not defined, and is taken for an address in another file"
             );
             return Some((
-                name,
+                name.into(),
                 if failed {
                     finding
                 } else {

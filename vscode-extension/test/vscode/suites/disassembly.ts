@@ -38,6 +38,7 @@ export function define(session: Session): void {
     await vscode.openInExplorer("a raw.hsaco");
     await vscode.pick("gfx1100");
     await vscode.line(/s_endpgm/).waitFor();
+    await vscode.seeProcessor(/gfx1100/);
     await vscode.seeTabs(["a raw.hsaco (disassembly)"]);
   });
 

@@ -175,7 +175,7 @@ impl Reader<'_> {
                 false => self.scalar()?,
             });
         }
-        (self.column <= column).then_some(Node {
+        (self.column < column).then_some(Node {
             span: first?,
             content: Content::List(items),
         })
@@ -195,10 +195,9 @@ impl Reader<'_> {
             self.blanks();
             let value = match self.end_line() {
                 None => self.scalar()?,
-                Some(()) if self.column < column => return None,
+                Some(()) if self.column <= column => return None,
                 Some(()) if self.is_at_dash() => self.list(depth + 1)?,
-                Some(()) if self.column > column => self.map(depth + 1)?,
-                Some(()) => return None,
+                Some(()) => self.map(depth + 1)?,
             };
             let key = key.to_owned();
             pairs.push(Pair { key, span, value });
@@ -222,15 +221,13 @@ mod tests {
     #[test]
     fn the_short_cut_gives_the_same_tree_or_fault() {
         let entry = "  - .args:\n      - .offset: 0\n        .size:   8\n      - .offset: 8\n    \
-            .language: OpenCL C\n    .version:\n    - 2\n    - 0\n    .map:\n      a: b\n";
+            .language: OpenCL C\n    .version:\n      - 2\n      - 0\n    .map:\n      a: b\n";
         let block = format!(
             "\n---\namdhsa.kernels:\n{}amdhsa.version: [1, 2]\n...\n",
             entry.repeat(9)
         );
-        let slips = [
-            "q", " ", "  ", "\n", "\t", ": ", "- ", ",", "'", "\"", "[", "}", "#", ";", "/*", "|",
-            "&a ", "!str ", "\r", "\n...\n",
-        ];
+        let slips = "q~ ~  ~\n~\t~: ~- ~,~'~\"~[~}~#~;~/*~|~&a ~!str ~\r~\n...\n";
+        let slips: Vec<_> = slips.split('~').collect();
         let (mut rng, mut cuts) = (fastrand::Rng::with_seed(1), 0);
         for _ in 0..1500 {
             let mut text = block.replace('\n', ["\n", "\r\n"][rng.usize(..2)]);

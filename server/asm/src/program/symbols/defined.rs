@@ -58,6 +58,31 @@ impl Table {
         })
     }
 
+    /// The first of `undefined_in`, once the table is closed.
+    pub fn first_undefined_in<'t>(&'t self, term: &'t Term, depth: usize) -> Option<&'t str> {
+        let depth = Some(depth + 1).filter(|it| *it < MAX_DEPTH)?;
+        let within = |term| self.first_undefined_in(term, depth);
+        let id = match term {
+            Term::Symbol(id) => *id,
+            Term::Later(name, _) => match self.first_definition(name).ok()? {
+                Some(id) => id,
+                None => return Some(name),
+            },
+            Term::Unary(_, inner) => return within(inner),
+            Term::Binary(_, left, right) => return within(left).or_else(|| within(right)),
+            Term::Function(_, terms) => return terms.iter().find_map(within),
+            _ => return None,
+        };
+        let Meaning::Formula(formula) = &self.definition(id)?.meaning else {
+            return None;
+        };
+        let may_lack = formula.value.get().is_none_or(|it| it.plus.is_some());
+        if may_lack && formula.first_undefined.get().is_none() {
+            _ = (formula.first_undefined).set(within(&formula.term).map(Box::from));
+        }
+        formula.first_undefined.get()?.as_deref()
+    }
+
     /// The names with no definition so far that a term needs, itself or through its symbols.
     pub fn undefined_in(&self, term: &Term) -> Vec<Box<str>> {
         let (mut names, mut seen) = (Vec::new(), HashSet::<usize>::default());

@@ -70,6 +70,11 @@ pub struct Formula {
     pub value: OnceLock<Resolved>,
     /// The table's `era` in which it was last found to wait for a definition.
     pub waited_in: AtomicUsize,
+    /// Why it has no value, before and after the table is closed. A counter that starts from a fault
+    /// would otherwise be followed back from each of its steps.
+    pub failures: [OnceLock<Unresolved>; 2],
+    /// For the same reason, once the table is closed.
+    first_undefined: OnceLock<Option<Box<str>>>,
 }
 
 impl Definition {
@@ -88,6 +93,8 @@ impl From<Term> for Meaning {
                 term,
                 value: OnceLock::new(),
                 waited_in: AtomicUsize::new(usize::MAX),
+                failures: Default::default(),
+                first_undefined: OnceLock::new(),
             })),
         }
     }
@@ -124,7 +131,7 @@ pub struct Table {
     /// The present moment.
     pub now: usize,
     /// Whether the whole source has been read.
-    closed: bool,
+    pub closed: bool,
     assignments: u64,
 }
 

@@ -80,6 +80,20 @@ fn long_chains_are_followed_or_refused() {
     );
 }
 
+/// To follow each step back would be slow, and end at the limit on the depth.
+#[test]
+fn a_counter_that_starts_from_a_fault_is_one_fault() {
+    for (start, words) in [("", "through itself"), (".set i, BASE", "needs `BASE`")] {
+        let source = format!("{start}\n.rept 20000\ns_mov_b32 s0, i\n.set i, i + 1\n.endr");
+        let found = run("gfx900", &source).diagnostics;
+        assert!(!found.is_empty());
+        assert!(
+            found.iter().all(|it| it.message.contains(words)),
+            "{found:?}"
+        );
+    }
+}
+
 #[test]
 fn line_ends_and_a_byte_order_mark_change_nothing() {
     let source = "; gcnls: target=gfx900\na:\tS_NOP 1 ; caf\u{e9}\n.amdgpu_metadata\n---\namdhsa.version: [1, 2]\namdhsa.kernels:\n.end_amdgpu_metadata\ns_branch a";
