@@ -226,6 +226,7 @@ fn hex_is_read_as_it_is_commonly_written() {
         "8002007e000081bf\n",
         ".long 2113929856, -1082064896\n",
         ".BYTE 128, 2, 0, 0176\n.short 0, 0xbf81\n",
+        ".long 0x7e000280 ; first\r.long 0xbf810000\r",
         ".quad 0xbf8100007e000280\n",
         "0x7ffff7e01000 <add(float*, int)+8>:\t0x7e000280\t0xbf810000\n",
         "static const uint32_t code[2] = {\n  0x7e000280u, 0xBF810000U,\n};\n",

@@ -8,8 +8,20 @@ use anyhow::{Result, ensure};
 
 use crate::project_root;
 
-/// Builds it first.
-pub fn release_binary() -> Result<PathBuf> {
+#[derive(clap::Args)]
+pub struct Binary {
+    /// The gcnls to use, in place of a fresh release build.
+    #[arg(long)]
+    binary: Option<PathBuf>,
+}
+
+impl Binary {
+    pub fn path(self) -> Result<PathBuf> {
+        self.binary.map_or_else(release_binary, Ok)
+    }
+}
+
+fn release_binary() -> Result<PathBuf> {
     let root = project_root();
     let mut build = Command::new(env!("CARGO"));
     build.args(["build", "--release", "--package", "gcnls"]);

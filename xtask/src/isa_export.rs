@@ -1,6 +1,6 @@
 //! Has llvm-tblgen read the TableGen export, and compares its records with the JSON export.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -8,19 +8,19 @@ use gcnls_isa::{Processor, Target};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
-use crate::{binary, llvm};
+use crate::binary::Binary;
+use crate::llvm;
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The processors; by default one of each architecture.
     processors: Vec<String>,
-    /// The gcnls to run, in place of a fresh release build.
-    #[arg(long)]
-    binary: Option<PathBuf>,
+    #[command(flatten)]
+    binary: Binary,
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let gcnls = arguments.binary.map_or_else(binary::release_binary, Ok)?;
+    let gcnls = arguments.binary.path()?;
     let mut names = arguments.processors;
     if names.is_empty() {
         let representatives = Target::representatives().iter();

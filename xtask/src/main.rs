@@ -13,6 +13,7 @@ mod vsix;
 
 use std::path::Path;
 
+use binary::Binary;
 use clap::Parser;
 
 /// Development tasks of gcnls.
@@ -38,7 +39,7 @@ enum Task {
     /// Compare gcnls with llvm-mc on random kernel descriptors.
     DescriptorDifferential(agreement::descriptors::Arguments),
     /// Time the analyses on one function with many loops, at two sizes.
-    BenchAnalysis,
+    BenchAnalysis(Binary),
     /// Time gcnls beside llvm-mc, on the command line and in an editor.
     Bench(bench::Arguments),
     /// Compare gcnls with clang on random inline asm statements.
@@ -56,9 +57,9 @@ enum Task {
     /// Disassemble code objects, and see that llvm-mc makes the same of the text.
     DisasmDifferential(disasm::differential::Arguments),
     /// Time `gcnls disasm` against llvm-objdump on large code objects.
-    BenchDisasm,
+    BenchDisasm(Binary),
     /// Build the VS Code extension for this platform, with the server inside.
-    Vsix(vsix::Arguments),
+    Vsix(Binary),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -68,7 +69,7 @@ fn main() -> anyhow::Result<()> {
         Task::Vectors { check } => agreement::vectors::run(check),
         Task::Differential(arguments) => agreement::differential::run(arguments),
         Task::DescriptorDifferential(arguments) => agreement::descriptors::run(arguments),
-        Task::BenchAnalysis => bench::loops::run(),
+        Task::BenchAnalysis(binary) => bench::loops::run(binary),
         Task::Bench(arguments) => bench::run(arguments),
         Task::InlineDifferential(arguments) => agreement::inline::run(arguments),
         Task::MetadataDifferential(arguments) => agreement::metadata::run(arguments),
@@ -77,8 +78,8 @@ fn main() -> anyhow::Result<()> {
         Task::AnalysisDifferential(arguments) => compiled::run(arguments),
         Task::HazardDifferential(arguments) => agreement::hazards::run(arguments),
         Task::DisasmDifferential(arguments) => disasm::differential::run(arguments),
-        Task::BenchDisasm => disasm::bench::run(),
-        Task::Vsix(arguments) => vsix::run(arguments),
+        Task::BenchDisasm(binary) => disasm::bench::run(binary),
+        Task::Vsix(binary) => vsix::run(binary),
     }
 }
 

@@ -2,30 +2,23 @@
 
 use std::env::consts::{ARCH, EXE_SUFFIX, OS};
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::binary::release_binary;
+use crate::binary::Binary;
 use crate::project_root;
 
 const NPM: &str = if cfg!(windows) { "npm.cmd" } else { "npm" };
 const GRAMMARS: [&str; 3] = ["amdgpu-asm", "inline-asm", "inline-asm-macro"];
 
-#[derive(clap::Args)]
-pub struct Arguments {
-    /// Package this program, and build none.
-    #[arg(long)]
-    binary: Option<PathBuf>,
-}
-
-pub fn run(arguments: Arguments) -> Result<()> {
+pub fn run(binary: Binary) -> Result<()> {
     let root = project_root();
     let extension = root.join("vscode-extension");
     let platform = vscode_platform()?;
 
-    let binary = arguments.binary.map_or_else(release_binary, Ok)?;
+    let binary = binary.path()?;
     if !extension.join("node_modules").exists() {
         execute(&extension, NPM, &["ci"])?;
     }

@@ -128,7 +128,7 @@ fn symbols(lines: usize) -> String {
             format!("s_cbranch_scc1 label_{step}"),
         ];
         for line in lines {
-            let _ = writeln!(text, "{line:50} // step {step} of the unrolled loop");
+            let _ = writeln!(text, "{line:50} // step {step}, unrolled");
         }
         let _ = writeln!(text, "label_{step}:");
     }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use crate::binary::release_binary;
+use crate::binary::Binary;
 use crate::llvm;
 
 const LOOPS: usize = 1000;
@@ -75,8 +75,8 @@ fn fastest(command: &mut Command) -> Result<Duration> {
     Ok(best)
 }
 
-pub fn run() -> Result<()> {
-    let binary = release_binary()?;
+pub fn run(binary: Binary) -> Result<()> {
+    let binary = binary.path()?;
     let folder = tempfile::tempdir()?;
     let path = folder.path().join("kernel.s");
     println!(

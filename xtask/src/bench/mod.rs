@@ -13,7 +13,7 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
 
-use crate::binary::release_binary;
+use crate::binary::Binary;
 use crate::{llvm, project_root};
 use inputs::{Input, PROCESSOR};
 use server::Server;
@@ -25,9 +25,8 @@ pub struct Arguments {
     /// Leave out the inputs of ten times the size, and the 10,000 edits.
     #[arg(long)]
     quick: bool,
-    /// Measure this program, and build none.
-    #[arg(long)]
-    binary: Option<PathBuf>,
+    #[command(flatten)]
+    binary: Binary,
 }
 
 /// In milliseconds, and megabytes.
@@ -39,7 +38,7 @@ struct Figures {
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let binary = arguments.binary.map_or_else(release_binary, Ok)?;
+    let binary = arguments.binary.path()?;
     // The inputs stay there, for a profiler.
     let folder = project_root().join("target/bench");
     fs::create_dir_all(&folder)?;
@@ -55,8 +54,9 @@ pub fn run(arguments: Arguments) -> Result<()> {
             println!("  {name:34} {time:8.2} ms ({:.1})", small.llvm / time)
         };
         println!(
-            "\n{input:?}, {} lines",
-            fs::read_to_string(&file)?.lines().count()
+            "\n{input:?}, {} lines, {:.1} MB",
+            fs::read_to_string(&file)?.lines().count(),
+            fs::metadata(&file)?.len() as f64 / 1e6
         );
         let reference = if input == Input::Header {
             "llvm-mc, on an empty file"

@@ -4,6 +4,7 @@ use std::fs;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
@@ -15,6 +16,8 @@ pub struct Server {
     uri: String,
     version: u64,
     last_id: u64,
+    /// When the last message had arrived, before it was parsed here.
+    pub heard: Instant,
 }
 
 impl Server {
@@ -32,6 +35,7 @@ impl Server {
             uri: format!("file://{}", file.display()),
             version: 0,
             last_id: 0,
+            heard: Instant::now(),
         };
         let options = json!({"target": processor});
         let params = json!({"capabilities": {}, "initializationOptions": options});
@@ -67,6 +71,7 @@ impl Server {
                 body.resize(length.trim().parse()?, 0);
             } else if line.trim().is_empty() {
                 self.output.read_exact(&mut body)?;
+                self.heard = Instant::now();
                 return Ok(serde_json::from_slice(&body)?);
             }
         }
@@ -119,6 +124,10 @@ impl Server {
                 return Ok(diagnostics.iter().filter(|it| it["severity"] == 1).count());
             }
         }
+    }
+
+    pub fn milliseconds_since(&self, start: Instant) -> f64 {
+        (self.heard - start).as_secs_f64() * 1000.0
     }
 
     /// In megabytes, from Linux: `VmHWM` is the peak, and `VmRSS` the present size.

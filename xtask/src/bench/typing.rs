@@ -7,7 +7,6 @@ use anyhow::{Result, ensure};
 use fastrand::Rng;
 
 use super::inputs::PROCESSOR;
-use super::milliseconds;
 use super::server::Server;
 
 const PLACES: usize = 150;
@@ -46,7 +45,7 @@ impl Session {
             let start = Instant::now();
             self.server.edit(place, length, text)?;
             let errors = self.server.errors()?;
-            Ok((milliseconds(start), errors))
+            Ok((self.server.milliseconds_since(start), errors))
         };
         Ok([key(0, typed)?, key(1, "")?])
     }
@@ -91,7 +90,7 @@ impl Session {
             }
             let column = column + usize::from(after_edit && column > comma);
             self.server.ask(request, (line, column))?;
-            times.push(milliseconds(start));
+            times.push(self.server.milliseconds_since(start));
             if after_edit {
                 self.server.edit((line, comma + 2), 1, "")?;
                 std::thread::sleep(PAUSE);

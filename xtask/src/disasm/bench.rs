@@ -11,15 +11,15 @@ use fastrand::Rng;
 use gcnls_isa::Target;
 
 use super::{assemble, section};
-use crate::binary::release_binary;
+use crate::binary::Binary;
 use crate::compiled::corpus::{self, RECIPES};
 use crate::llvm;
 
 const RUNS: usize = 3;
 const CODE_BYTES: usize = 4 << 20;
 
-pub fn run() -> Result<()> {
-    let binary = release_binary()?;
+pub fn run(binary: Binary) -> Result<()> {
+    let binary = binary.path()?;
     let folder = tempfile::tempdir()?;
     let (object, output) = (folder.path().join("large.o"), folder.path().join("out"));
     println!("the fastest of {RUNS} runs; both print addresses and words to a file\n");

@@ -68,7 +68,8 @@ fn data_of(line: &str, are_encodings: bool) -> &str {
 
 fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
     let are_encodings = text.contains(ENCODING);
-    (1..).zip(text.lines()).flat_map(move |(line, text)| {
+    let lines = text.lines().flat_map(|it| it.split('\r'));
+    (1..).zip(lines).flat_map(move |(line, text)| {
         let is_gap = |it: char| it.is_whitespace() || ",[]{}".contains(it);
         let words = data_of(text, are_encodings).split(is_gap);
         let mut words = words.filter(|it| !it.is_empty()).peekable();
