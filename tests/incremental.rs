@@ -300,3 +300,22 @@ fn a_slip_in_a_descriptor_or_in_metadata_is_judged_at_once_as_it_is_later() {
     }
     assert!(spoilt > 10, "{spoilt}");
 }
+
+#[test]
+fn what_rests_on_the_layout_or_on_counted_registers_gets_no_false_error() {
+    let project = Project::new(&[("sizes.inc", ".set SIZE, 16")]);
+    let mut editor = Editor::open(&project, "\n");
+    let kernel = "k: v_mov_b32 v20, 0\nafter:\ns_nop 0\n.rodata\n.amdhsa_kernel k\n\
+        .amdhsa_next_free_vgpr 24\n.amdhsa_next_free_sgpr 8\n.amdhsa_accum_offset 24\n.end_amdhsa_kernel";
+    let first = editor.lines.len();
+    editor.splice(first, 0, &Vec::from_iter(kernel.lines()), false);
+    for (at, line) in [
+        (2, "s_mov_b32 s0, 64 / (after - k)"),
+        (5, ".amdhsa_next_free_vgpr .amdgcn.next_free_vgpr"),
+    ] {
+        editor.wait_for_assembly();
+        editor.splice(first + at, 1, &[line], false);
+        let published = editor.settle().concat();
+        assert!(published.iter().all(|it| it["severity"] != 1), "{line}");
+    }
+}

@@ -8,6 +8,7 @@ use std::ops::{ControlFlow, Range};
 use gcnls_syntax::{Statement, parse_line, scan_lines};
 
 use super::comment::MARK;
+use super::counters::COUNTERS;
 use super::descriptor::fields::WAVE32;
 use super::directives::{Kind, kind_of};
 use super::{Diagnostic, Program};
@@ -63,7 +64,9 @@ impl ClosedBlock<'_> {
         let old = (file.text).get(self.range.start - file.start..self.range.end - file.start)?;
         let is_closed = match self.is_metadata {
             true => metadata_length(new)? >= new.trim_end().len(),
-            false => self.has_only_fields(old) && self.has_only_fields(new) && keeps_wave(old, new),
+            false => {
+                self.has_only_fields(old) && self.has_only_fields(new) && keeps_modes(old, new)
+            }
         };
         let has_mark =
             |text: &str| memchr::memmem::find(text.as_bytes(), MARK.as_bytes()).is_some();
@@ -101,8 +104,8 @@ impl ClosedBlock<'_> {
     }
 }
 
-/// The wave size of a descriptor is that of the code.
-fn keeps_wave(old: &str, new: &str) -> bool {
+/// The wave size of a descriptor is that of the code, and registers are counted only if some line asks.
+fn keeps_modes(old: &str, new: &str) -> bool {
     let lines = |text| str::lines(text).filter(|it| it.contains(WAVE32));
-    lines(old).eq(lines(new))
+    lines(old).eq(lines(new)) && (old.contains(COUNTERS) || !new.contains(COUNTERS))
 }

@@ -15,8 +15,9 @@ use super::reuse::Encoded;
 use super::suggest;
 use super::symbols::Scope;
 use super::term::Term;
+use crate::rules::unknown_instruction::{UNKNOWN_INSTRUCTION, without_guesses};
 use crate::syntax::is_keyword;
-use crate::{Finding, Fixup, FixupKind, Severity, Symbols, Value};
+use crate::{Finding, Fixup, FixupKind, Outcome, Severity, Symbols, Value};
 
 impl Pass<'_> {
     pub fn instruction(&mut self, line: &Line, instruction: &Instruction) -> Checked {
@@ -28,10 +29,18 @@ impl Pass<'_> {
             before: self.symbols.scope(moment, Some(self.sections.here())),
             rises: &rises,
         };
+        let is_guess_wasted = self.expander.unseen_macros || !self.may_guess_at_words();
+        let unknown = is_guess_wasted.then(|| without_guesses(instruction.mnemonic));
         let Some(matcher) = &mut self.matcher else {
             return Ok(());
         };
-        let outcome = matcher.assemble(line.text, instruction, &scope);
+        let outcome = match unknown.flatten() {
+            Some(finding) => Outcome {
+                assembled: None,
+                findings: vec![finding],
+            },
+            None => matcher.assemble(line.text, instruction, &scope),
+        };
         let (target, guessing) = (matcher.target, matcher.is_guessing());
         if !std::mem::replace(&mut self.seen_instruction, true) && guessing {
             self.report(no_target(instruction.mnemonic.span));
@@ -127,12 +136,13 @@ impl Pass<'_> {
         instruction: &Instruction,
         mut finding: Finding,
     ) {
+        self.unknown_words += usize::from(*finding.rule == UNKNOWN_INSTRUCTION);
         if finding.fix.is_some() {
             return self.report(finding);
         }
         if is_about_mnemonic(&finding) {
-            let macros = self.expander.macros.names();
-            return self.report(suggest::nearest(finding, instruction.mnemonic.text, macros));
+            let finding = self.suggest_word(finding, instruction.mnemonic.text, []);
+            return self.report(finding);
         }
         let expr = expr_within(&instruction.operands, finding.span);
         let Some((expr, Ok(term))) = expr.map(|expr| (expr, Term::of(expr, &self.scope()))) else {

@@ -81,6 +81,8 @@ pub struct Pass<'a> {
     pub seen_instruction: bool,
     /// How many names have been compared with the symbols.
     pub suggestions: Cell<usize>,
+    /// How many statements have been no instruction, directive or call.
+    pub unknown_words: usize,
     pub visits: Vec<Visit>,
     pub data: Data,
     /// If the main text is a dump.
@@ -133,6 +135,7 @@ pub fn run<'a>(
             explains_every_line: options.explains_every_line,
             seen_instruction: false,
             suggestions: Cell::new(0),
+            unknown_words: 0,
             visits: Vec::new(),
             gaps_passed: 0,
             cache: std::mem::take(cache),

@@ -14,9 +14,11 @@ use super::expand::is_control;
 use super::inspect::Inspection;
 use super::matching::NO_TARGET;
 use super::origin::Cause;
+use super::pass::SYNTAX;
 use super::symbols::SymbolKind;
 use super::{Diagnostic, Options, Program, assemble};
 use crate::Value;
+use crate::rules::unknown_instruction::UNKNOWN_INSTRUCTION;
 
 /// How far the statement before a comment is looked for.
 const MAX_COMMENT_BYTES: usize = 16 << 10;
@@ -107,16 +109,19 @@ impl Program {
         let mut names = Vec::new();
         let _: ControlFlow<()> = scan_lines(text, |line| {
             let symbols = line.names().filter_map(|it| it.text.split('@').next());
-            names.extend(symbols);
+            let names_kernel = line.head().is_some_and(|it| it.text == ".amdhsa_kernel");
+            names.extend(symbols.map(|name| (name, names_kernel)));
             ControlFlow::Continue(())
         });
         names.sort_unstable();
-        names.dedup();
+        names.dedup_by_key(|(name, _)| *name);
+        let mut needs_layout = false;
         let mut source = format!("{text}\n");
-        for name in names {
+        for (name, only_names_kernel) in names {
             match (scope.value(name), scope.symbol(name).map(|it| it.kind)) {
                 (Value::Absolute(value), _) => options.defines.push((name.to_owned(), value)),
                 (Value::Relocatable, Some(SymbolKind::Label(_))) => {
+                    needs_layout |= !only_names_kernel;
                     writeln!(source, "\"{name}\":").ok()?
                 }
                 (_, None) => {}
@@ -128,7 +133,9 @@ impl Program {
         for it in &mut found {
             it.related.retain(|(range, _)| range.end <= text.len());
         }
-        Some(found)
+        // The labels are not where they really are, so an error may be of their making.
+        let is_sure = |it: &Diagnostic| [&SYNTAX, &UNKNOWN_INSTRUCTION].contains(&it.rule);
+        (!needs_layout || found.iter().all(is_sure)).then_some(found)
     }
 
     fn is_plain(&self, line: &Scanned) -> bool {

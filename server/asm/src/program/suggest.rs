@@ -8,6 +8,8 @@ use crate::{Finding, describe};
 
 /// Each suggestion compares a name with every symbol, so only the first few names get one.
 const MAX_SUGGESTIONS: usize = 50;
+/// The same for the first words of statements. A macro that is renamed leaves one at each call.
+const MAX_UNKNOWN_WORDS: usize = 200;
 
 const COMMON_REGISTERS: [&str; 8] = [
     "exec", "exec_hi", "exec_lo", "m0", "null", "vcc", "vcc_hi", "vcc_lo",
@@ -38,6 +40,27 @@ fn offer(finding: Finding, meant: &str) -> Finding {
 }
 
 impl Pass<'_> {
+    pub fn may_guess_at_words(&self) -> bool {
+        self.unknown_words <= MAX_UNKNOWN_WORDS
+    }
+
+    /// Offers the macro, or one of `others`, that the first word of a statement may be a slip for.
+    pub fn suggest_word<'a>(
+        &'a self,
+        finding: Finding,
+        word: &str,
+        others: impl IntoIterator<Item = &'a str>,
+    ) -> Finding {
+        match self.may_guess_at_words() {
+            true => nearest(
+                finding,
+                word,
+                others.into_iter().chain(self.expander.macros.names()),
+            ),
+            false => finding,
+        }
+    }
+
     /// Offers the symbol, or if `registers` the register, that the undefined `name` at `span` may be a slip for.
     pub fn suggest_symbol(
         &self,

@@ -1,4 +1,4 @@
-use gcnls_isa::{Alias, Mnemonic, Target};
+use gcnls_isa::{Alias, Mnemonic, Suffix, Target};
 use gcnls_syntax::{Name, Span};
 
 use super::mnemonic::processors_with;
@@ -44,9 +44,19 @@ fn is_sibling(written: &str, name: &str) -> bool {
         .is_some_and(|(a, b)| a.1 == b.1 && b.0.starts_with(a.0))
 }
 
+fn bare(name: Name) -> Finding {
+    UNKNOWN_INSTRUCTION.at(name.span, format!("`{}` is not an instruction", name.text))
+}
+
+/// The finding without its guesses, which take far longer. `None` if some processor has the name.
+pub fn without_guesses(name: Name) -> Option<Finding> {
+    let lower = name.text.to_ascii_lowercase();
+    let stem = Suffix::split(&lower).0;
+    (Mnemonic::find(stem).is_none() && Alias::named(stem).is_empty()).then(|| bare(name))
+}
+
 pub fn report(name: Name, stem: &str, target: Target) -> Finding {
-    let finding =
-        UNKNOWN_INSTRUCTION.at(name.span, format!("`{}` is not an instruction", name.text));
+    let finding = bare(name);
     let aliases = Alias::all()
         .iter()
         .map(|alias| alias.name)

@@ -166,6 +166,7 @@ impl Pass<'_> {
             self.skip(name);
             return Ok(());
         }
+        self.unknown_words += 1;
         let finding = UNKNOWN_DIRECTIVE.at(name.span, format!("unknown directive `{}`", name.text));
         Err(Box::new(match name.text {
             ".word" | ".hword" | ".half" | ".dword" => {
@@ -176,7 +177,7 @@ impl Pass<'_> {
                 .replace(name.span, format!("{label}:")),
             other => {
                 let known = directive_names().map(|name| -> &str { name });
-                suggest::nearest(finding, other, known.chain(self.expander.macros.names()))
+                self.suggest_word(finding, other, known)
             }
         }))
     }

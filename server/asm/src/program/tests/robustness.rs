@@ -107,3 +107,12 @@ fn line_ends_and_a_byte_order_mark_change_nothing() {
         assert_eq!(program.text, [1, 0, 0x80, 0xbf, 0xfe, 0xff, 0x82, 0xbf]);
     }
 }
+
+#[test]
+fn only_the_first_unknown_words_get_a_guess() {
+    for word in ["s_nopp 0", ".p2algin 2"] {
+        let found = run("gfx900", &format!("{word}\n").repeat(300)).diagnostics;
+        assert!(found[199].fix.is_some() && found[299].fix.is_none());
+        assert_eq!(found[0].message, found[299].message);
+    }
+}
