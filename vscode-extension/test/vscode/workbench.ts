@@ -115,14 +115,15 @@ export class Workbench {
 
   /** Puts the cursor before the first `piece` of `text`, which is the open document's. */
   async goTo(text: string, piece: string): Promise<void> {
-    const linesBefore = text.slice(0, text.indexOf(piece)).split("\n");
-    const line = String(linesBefore.length);
+    const offset = text.indexOf(piece);
+    const line = String(text.slice(0, offset).split("\n").length);
     await this.press("Control+g");
-    await this.quickInput.fill(`:${line}`);
-    await this.page.locator(".quick-input-list").getByText(`line ${line}`).waitFor();
+    // An offset, since a column would depend on the width of tabs, and arrow keys can get lost.
+    await this.quickInput.fill(`::${String(offset + 1)}`);
+    await this.page.locator(".quick-input-list").getByText(`line ${line} at column`).waitFor();
     await this.press("Enter");
     await this.quickInput.waitFor({ state: "hidden" });
-    await this.press("ArrowRight", linesBefore.at(-1)?.length); // Go to Line would count a tab as several columns.
+    await this.page.locator(".monaco-editor.focused").waitFor();
   }
 
   /** Types `replacement` over as many characters after the cursor, and puts the cursor back. */
