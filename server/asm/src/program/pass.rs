@@ -211,8 +211,10 @@ impl Pass<'_> {
         let lines = memchr::memchr_iter(b'\n', main.text.as_bytes())
             .count()
             .min(main.text.len() / 16);
-        self.instructions.reserve(lines);
-        self.visits.reserve(lines);
+        let (instructions, visits) = self.cache.counts;
+        let room = |last: usize| lines.max(last + last / 16);
+        self.instructions.reserve(room(instructions));
+        self.visits.reserve(room(visits));
         self.begin_main_text(self.frames.shared_text(text.buffer));
         self.read_program(text);
         self.end_main_text();
@@ -221,6 +223,7 @@ impl Pass<'_> {
         if self.cache.is_cancelled() {
             return;
         }
+        self.cache.counts = (self.instructions.len(), self.visits.len());
         self.symbols.close();
         self.report_missing();
         self.resolve_listed_branches();

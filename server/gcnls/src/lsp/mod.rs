@@ -28,8 +28,13 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use mimalloc::sys::mi_option_arena_purge_immediate_size;
 use server::Backend;
 use tower_lsp_server::{LspService, LspServiceBuilder};
+
+/// Freed blocks of this size go back to the system. The allocator would hold them for seconds, which
+/// during typing saves a fifth of each assembly's time, and can double the memory.
+const RELEASED_AT_ONCE_KIB: std::ffi::c_long = 1024;
 
 /// Serves until `exit`, or until the client has gone. As the protocol asks, the exit code is 0
 /// only after `shutdown`.
@@ -38,6 +43,7 @@ pub fn serve() -> ExitCode {
     if io::stdin().is_terminal() {
         say("the language server is waiting for an editor; `gcnls --help` lists the commands");
     }
+    mimalloc::option_set(mi_option_arena_purge_immediate_size, RELEASED_AT_ONCE_KIB);
     let shut_down = Arc::new(AtomicBool::new(false));
     let served = runtime().and_then(|runtime| {
         let service = service(shut_down.clone()).finish();

@@ -27,6 +27,8 @@ pub struct Cache {
     pub(super) records: Vec<Record>,
     pub(in crate::program) assignments: Assignments,
     pub(in crate::program) metadata: Option<CheckedBlock>,
+    /// How many instructions and visits the last whole reading had.
+    pub(in crate::program) counts: (usize, usize),
     pub(super) round: u32,
     /// Whether later versions of the text will be assembled with it.
     pub is_for_editing: bool,
