@@ -211,6 +211,7 @@ impl Pass<'_> {
         let lines = memchr::memchr_iter(b'\n', main.text.as_bytes())
             .count()
             .min(main.text.len() / 16);
+        // With macros, the last reading is the better guide.
         let (instructions, visits) = self.cache.counts;
         let room = |last: usize| lines.max(last + last / 16);
         self.instructions.reserve(room(instructions));
