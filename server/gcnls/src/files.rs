@@ -1,10 +1,12 @@
 //! Reading and writing users' files.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Take, Write};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
+
+use encoding_rs_io::DecodeReaderBytes;
 
 const MAX_MEBIBYTES: usize = 64;
 
@@ -95,16 +97,26 @@ pub fn read_regular(path: &Path) -> io::Result<Vec<u8>> {
     read_up_to(path, MAX_MEBIBYTES)
 }
 
+/// The same as a stream of UTF-8, for a text that need not be held whole.
+pub fn stream_regular(path: &Path) -> io::Result<impl BufRead + use<>> {
+    let file = open_up_to(path, MAX_MEBIBYTES)?;
+    Ok(BufReader::new(DecodeReaderBytes::new(file)))
+}
+
 pub fn read_up_to(path: &Path, mebibytes: usize) -> io::Result<Vec<u8>> {
+    let (mut file, mut bytes) = (open_up_to(path, mebibytes)?, Vec::new());
+    bytes.try_reserve_exact(file.limit() as usize)?;
+    file.read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+fn open_up_to(path: &Path, mebibytes: usize) -> io::Result<Take<File>> {
     let length = regular_length(path)?;
     if length > (mebibytes as u64) << 20 {
         return Err(larger_than(mebibytes));
     }
-    let mut bytes = Vec::new();
-    bytes.try_reserve_exact(length as usize)?;
     // Some of the kernel's files have no length, and block all the same.
-    (File::open(path)?.take(length)).read_to_end(&mut bytes)?;
-    Ok(bytes)
+    Ok(File::open(path)?.take(length))
 }
 
 /// A file's length and the time of its last change.

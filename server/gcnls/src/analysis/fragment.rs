@@ -38,7 +38,8 @@ impl Analysis {
                 .unwrap_or_else(|| Analysis::build(subject, role, around, memo));
         }
         let alone = Analysis::of_main(subject, around, memo);
-        let through = lacks_context(&alone)
+        // A cancelled assembly has stopped short, and may only seem to be a fragment.
+        let through = (!memo.lines.is_cancelled() && lacks_context(&alone))
             .then(|| through_includer(subject, path, Reach::Near, around, memo))
             .flatten();
         through.unwrap_or(alone)

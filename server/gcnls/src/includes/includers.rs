@@ -103,9 +103,8 @@ impl Includers {
                     continue;
                 };
                 budget = left;
-                let bytes = files::read_regular(path).unwrap_or_default();
-                let read = Names::read(&files::decode(&bytes).text);
-                names.insert(path.to_owned(), (stamp, read));
+                let read = files::stream_regular(path).and_then(Names::scan);
+                names.insert(path.to_owned(), (stamp, read.unwrap_or_default()));
             }
             if let Some((_, names)) = names.get(path).filter(|(_, names)| !names.is_empty()) {
                 add(&mut index, &files::identity(path), names);

@@ -1,11 +1,13 @@
 //! A quick look at what a text may include, without assembling it.
 
 use std::collections::HashSet;
+use std::io::{self, BufRead, Read};
 use std::path::Path;
 
 const WORD: &str = "include";
 /// Bounds the search for a closing quote.
 const MAX_PATH_BYTES: usize = 4096;
+const PIECE_BYTES: u64 = 64 << 10;
 
 /// The last component of each included path, in lower case. Comments and dead branches count too.
 #[derive(Default)]
@@ -26,6 +28,17 @@ impl Names {
             Some(rest[..end].rsplit(['/', '\\']).next()?.to_lowercase())
         });
         Names(names.collect())
+    }
+
+    /// Reads some lines at a time: a neighbour may be far larger than the file that is open.
+    pub fn scan(mut text: impl BufRead) -> io::Result<Names> {
+        let (mut names, mut lines) = (HashSet::new(), Vec::new());
+        while text.by_ref().take(PIECE_BYTES).read_to_end(&mut lines)? > 0 {
+            text.read_until(b'\n', &mut lines)?;
+            names.extend(Names::read(&String::from_utf8_lossy(&lines)).0);
+            lines.clear();
+        }
+        Ok(Names(names))
     }
 
     pub fn is_empty(&self) -> bool {
@@ -55,5 +68,21 @@ mod tests {
         let mut names: Vec<_> = names.iter().collect();
         names.sort_unstable();
         assert_eq!(names, ["a.inc", "b.h", "c"]);
+    }
+
+    #[test]
+    fn a_long_file_loses_no_name_between_its_pieces() {
+        let text: String = (0..20_000)
+            .map(|it| format!(".include \"é{it}\"\r\n"))
+            .collect();
+        let marked = format!("\u{feff}{text}");
+        let utf16 = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let file = tempfile::NamedTempFile::new().unwrap();
+        for bytes in [text.clone().into_bytes(), marked.into_bytes(), utf16] {
+            std::fs::write(file.path(), bytes).unwrap();
+            let names = Names::scan(crate::files::stream_regular(file.path()).unwrap()).unwrap();
+            assert_eq!(names.0.len(), 20_000);
+            assert!(names.0 == Names::read(&text).0);
+        }
     }
 }

@@ -33,7 +33,7 @@ use server::Backend;
 use tower_lsp_server::{LspService, LspServiceBuilder};
 
 /// Freed blocks of this size go back to the system. The allocator would hold them for seconds, which
-/// during typing saves a fifth of each assembly's time, and can double the memory.
+/// during typing saves a fifth of each assembly's time, but takes half as much memory again.
 const RELEASED_AT_ONCE_KIB: std::ffi::c_long = 1024;
 
 /// Serves until `exit`, or until the client has gone. As the protocol asks, the exit code is 0

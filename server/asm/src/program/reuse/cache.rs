@@ -66,7 +66,7 @@ struct Variant {
 }
 
 impl Cache {
-    pub(in crate::program) fn is_cancelled(&self) -> bool {
+    pub fn is_cancelled(&self) -> bool {
         self.cancelled.load(Ordering::Relaxed)
     }
 

@@ -254,7 +254,7 @@ fn assemble(input: &Input, shared: &Shared, memo: &mut Memo) -> Option<Outcome> 
     }
     memo.lines.is_for_editing = true;
     let snapshot = Snapshot::new(input, shared, memo);
-    if memo.lines.cancelled.load(Ordering::Relaxed) {
+    if memo.lines.is_cancelled() {
         return None;
     }
     memo.lines.prune();
