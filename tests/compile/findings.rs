@@ -71,6 +71,44 @@ fn real_values_are_judged_and_the_instantiation_is_named() {
 }
 
 #[test]
+fn a_write_in_flight_at_the_compilers_barrier_asks_for_a_wait_in_asm() {
+    let setup = Setup::new(COMPILES);
+    let helpers = HELPERS.replace("global_store_dwordx2 %0, %1, off", "ds_write_b64 v0, %1");
+    assert_ne!(helpers, HELPERS);
+    setup.project.write("helpers.h", helpers);
+    let code = CODE
+        .replace("vmcnt(1)", "vmcnt(0)")
+        .replace("s_endpgm", "s_barrier\n\tds_read_b32 v9, v0\n\ts_endpgm");
+    let code = code
+        .lines()
+        .map(|line| match line.contains("global_store_dwordx2") {
+            true => "\tds_write_b64 v0, v[2:3]\n".to_owned(),
+            false => format!("{line}\n"),
+        });
+    setup.tools.write("k.s", String::from_iter(code));
+    let run = setup.check("k.hip");
+    let records = run.records();
+    let found = records
+        .iter()
+        .find(|it| it["code"] == "missing-wait")
+        .unwrap();
+    assert!(
+        found["message"]
+            .as_str()
+            .unwrap()
+            .ends_with("what it writes"),
+        "{found}"
+    );
+    assert!(
+        found["help"]
+            .as_str()
+            .unwrap()
+            .ends_with("wait in asm first"),
+        "{found}"
+    );
+}
+
+#[test]
 fn a_fault_of_the_compilers_own_is_not_reported() {
     let setup = Setup::new(COMPILES);
     let code = CODE

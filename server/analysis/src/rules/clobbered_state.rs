@@ -19,7 +19,8 @@ pub static CLOBBERED_STATE: Rule = Rule {
         and moves its own instructions across an asm statement. Naming either as a clobber does \
         not stop that. Save the register in the statement that changes it, and restore it there.\n\n\
         A statement that narrows EXEC and does not restore it is reported from the source alone. The rest \
-        is found in compiled code, where `;;#ASMSTART` and `;;#ASMEND` enclose each statement.",
+        is found in compiled code, where `;;#ASMSTART` and `;;#ASMEND` enclose each statement. It is a hint if \
+        the compiler's value is a null pointer for a load to LDS, as the asm is then meant to give the address.",
     example: Example {
         target: "gfx942",
         wrong: "s_mov_b32 m0, 0\n;;#ASMSTART\ns_mov_b32 m0, 1024\n;;#ASMEND\n\
@@ -69,11 +70,19 @@ fn written(instruction: &Instruction, register: Units) -> Option<Span> {
     Some(writes.find(|it| it.units.overlaps(register))?.span)
 }
 
+/// The value of a move of a number.
+fn constant(instruction: &Instruction) -> Option<u64> {
+    match instruction.inst.operand(Role::Src1) {
+        None => instruction.inst.constant(Role::Src0),
+        Some(_) => None,
+    }
+}
+
 impl Tracker<'_> {
     fn check(&self, found: &mut Vec<Found>) {
         let run = |block, state: &mut State| {
             let mut has_victim = false;
-            self.run(block, state, |_, _| has_victim = true);
+            self.run(block, state, |_, _, _| has_victim = true);
             has_victim
         };
         let join = |into: &mut State, state: &State, _| {
@@ -84,13 +93,18 @@ impl Tracker<'_> {
             *into != before
         };
         for (block, mut state) in self.code.forward(run, join) {
-            self.run(block, &mut state, |change, victim| {
-                found.push(self.describe(change, victim));
+            self.run(block, &mut state, |set_by, change, victim| {
+                found.push(self.describe(set_by, change, victim));
             });
         }
     }
 
-    fn run(&self, block: usize, state: &mut State, mut report: impl FnMut((usize, Span), usize)) {
+    fn run(
+        &self,
+        block: usize,
+        state: &mut State,
+        mut report: impl FnMut(Option<usize>, (usize, Span), usize),
+    ) {
         for (index, instruction) in self.code.instructions_of(block) {
             let is_inline = self.is_inline[index];
             let is_expected = self.register == Units::EXEC || state.set_by.is_some();
@@ -98,7 +112,7 @@ impl Tracker<'_> {
                 && self.relies_on_it(instruction)
                 && let Some(change) = state.changed_by.take().filter(|_| is_expected)
             {
-                report(change, index);
+                report(state.set_by, change, index);
             }
             let is_original = self.has_original_source(instruction, state);
             for write in instruction.writes() {
@@ -149,10 +163,6 @@ impl Tracker<'_> {
 
     fn restores(&self, instruction: &Instruction, is_original: bool, state: &State) -> bool {
         let mut named = instruction.reads().filter(|it| it.slot.is_some());
-        let constant = |it: &Instruction| match it.inst.operand(Role::Src1) {
-            None => it.inst.constant(Role::Src0),
-            Some(_) => None,
-        };
         let writes_only_it = !instruction.writes().any(|it| it.units.bank().is_some());
         let expected = match self.register {
             Units::M0 => (state.set_by).and_then(|it| constant(&self.code.instructions[it])),
@@ -166,7 +176,15 @@ impl Tracker<'_> {
         writes_only_it && (is_copy || (expected.is_some() && expected == constant(instruction)))
     }
 
-    fn describe(&self, (at, span): (usize, Span), victim: usize) -> Found {
+    /// Whether the compiler was given a null pointer for a load to LDS. That is all ones.
+    fn lacks_address(&self, set_by: Option<usize>, victim: &Instruction) -> bool {
+        let value = set_by.and_then(|it| constant(&self.code.instructions[it]));
+        self.register == Units::M0
+            && victim.form.has(Effect::Fetches)
+            && value.is_some_and(|it| it as u32 == u32::MAX)
+    }
+
+    fn describe(&self, set_by: Option<usize>, (at, span): (usize, Span), victim: usize) -> Found {
         let name = if self.register == Units::M0 {
             "M0"
         } else {
@@ -174,14 +192,26 @@ impl Tracker<'_> {
         };
         let instruction = &self.code.instructions[victim];
         let mnemonic = instruction.form.mnemonic;
-        let message =
-            format!("this changes {name}, and the compiler's `{mnemonic}` relies on the old value");
-        let help =
-            format!("save {name} in an `=&s` operand, and restore it before the statement ends");
+        let finding = if self.lacks_address(set_by, instruction) {
+            let message = format!(
+                "this gives the compiler's `{mnemonic}` its LDS address, but the compiler is free to write its null pointer to M0 between them"
+            );
+            let mut finding = CLOBBERED_STATE.at(span, message);
+            finding.severity = Severity::Hint;
+            finding.help("pass the address to the builtin, or put the load in this statement")
+        } else {
+            let message = format!(
+                "this changes {name}, and the compiler's `{mnemonic}` relies on the old value"
+            );
+            let help = format!(
+                "save {name} in an `=&s` operand, and restore it before the statement ends"
+            );
+            CLOBBERED_STATE.at(span, message).help(help)
+        };
         let note = format!("`{mnemonic}` runs with the changed {name}");
         Found {
             at,
-            finding: CLOBBERED_STATE.at(span, message).help(help),
+            finding,
             related: vec![(victim, instruction.mnemonic_span(), note)],
             insert: None,
         }
@@ -190,6 +220,8 @@ impl Tracker<'_> {
 
 #[cfg(test)]
 mod tests {
+    use gcnls_diagnostics::Severity;
+
     use crate::testing::assemble;
 
     /// Brackets stand for the markers of a statement.
@@ -225,6 +257,24 @@ mod tests {
         let round_a_loop =
             format!("s_mov_b32 m0, 0; l: {read}; {{s_mov_b32 m0, 4}}; s_cbranch_scc1 l");
         assert_eq!(count(&round_a_loop), 1);
+    }
+
+    #[test]
+    fn asm_that_replaces_a_null_pointer_is_a_hint() {
+        let load = "buffer_load_dword v0, s[0:3], 0 offen lds";
+        for (target, value, reader, expected) in [
+            ("gfx942", "-1", load, Severity::Hint),
+            ("gfx942", "0", load, Severity::Warning),
+            // Here all ones is the limit that LDS instructions need.
+            ("gfx803", "-1", "ds_read_b32 v0, v1", Severity::Warning),
+        ] {
+            let source = format!(
+                "s_mov_b32 m0, {value}\n;;#ASMSTART\ns_mov_b32 m0, s4\n;;#ASMEND\ns_nop 0\n{reader}"
+            );
+            let found = assemble(target, &source).diagnostics;
+            let found = found.iter().find(|it| it.rule == &super::CLOBBERED_STATE);
+            assert_eq!(found.map(|it| it.severity), Some(expected), "{source}");
+        }
     }
 
     #[test]

@@ -178,6 +178,13 @@ fn blame_the_asm(found: &mut Diagnostic, program: &Program, origins: &Origins) -
     found
         .related
         .insert(0, (own, format!("the compiler makes `{text}` of this")));
+    if victim.inst.form.has(Effect::ArrivesAtBarrier) && found.rule.code == Code::MissingWait {
+        found.help = Some(
+            "the compiler does not look into asm, so it puts no wait before the barrier; wait in asm first"
+                .to_owned(),
+        );
+        return Some(());
+    }
     let name = format!("`{}`", victim.inst.form.mnemonic);
     found.message = match found.message.starts_with(&name) {
         true => format!("the compiler's {}", found.message),
