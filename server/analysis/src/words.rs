@@ -158,7 +158,7 @@ fn report(
         None => &differing[..],
     };
     let operand = named.iter().find_map(|it| {
-        let mut written = placed.inst.spans().iter();
+        let mut written = placed.inst.spans();
         written.find(|(slot, span)| it.field.is_filled_by(slot) && !span.range().is_empty())
     });
     let lead = match is_unused {
@@ -169,7 +169,7 @@ fn report(
         "{lead}: {}",
         describe(named, listed.len(), placed.bytes().len())
     );
-    let span = operand.map_or(placed.mnemonic, |(_, span)| *span);
+    let span = operand.map_or(placed.mnemonic, |(_, span)| span);
     let mut diagnostic = program.diagnostic(placed.origin, WORDS_MISMATCH.at(span, message));
     if is_unused {
         diagnostic.severity = Severity::Hint;

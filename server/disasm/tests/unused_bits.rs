@@ -28,7 +28,7 @@ fn plain_words(form: &Form) -> Vec<u32> {
 fn flip_each_unused_bit(form: &Form, target: Target, decoder: &mut Decoder) -> usize {
     let words = plain_words(form);
     let plain = decoder.decode(&bytes_of(&words)).clone();
-    if plain.note.is_some() || plain.form.is_none_or(|it| !std::ptr::eq(it, form)) {
+    if plain.note.is_some() || plain.form.is_none_or(|it| it != form) {
         return 0;
     }
     let fields = bit_field::divide(form, target, words.len()).into_iter();

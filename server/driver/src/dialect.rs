@@ -13,6 +13,7 @@ const DIRECTIVE_PREFIXES: &[&str] = &[
     ".amdgcn_",
     ".amdgpu_",
     ".amdhsa_",
+    ".end_amdgpu_",
     ".amd_kernel_code_t",
     ".hsa_code_object",
     // SP3 and CLRX, which the assembler names in its one message.
@@ -44,7 +45,8 @@ pub fn of(text: &str) -> Dialect {
 
 fn by_lines(text: &str) -> Dialect {
     let (mut ours, mut foreign) = (0usize, 0usize);
-    for line in text.split(['\n', '\r']) {
+    // From the end, as generators put many definitions first and their directives last.
+    for line in text.rsplit(['\n', '\r']) {
         let (code, comment) = split_comment(line);
         let code = without_labels(code).to_ascii_lowercase();
         let (word, operands) = code.split_once(char::is_whitespace).unwrap_or((&code, ""));

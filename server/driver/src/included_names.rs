@@ -37,7 +37,7 @@ impl IncludedNames {
         let (mut names, mut lines) = (HashSet::new(), Vec::new());
         while text.by_ref().take(PIECE_BYTES).read_to_end(&mut lines)? > 0 {
             text.read_until(b'\n', &mut lines)?;
-            names.extend(IncludedNames::read(&String::from_utf8_lossy(&lines)).0);
+            names.extend(IncludedNames::read(&crate::encoding::decode_in_place(&lines).0).0);
             lines.clear();
         }
         Ok(IncludedNames(names))

@@ -103,19 +103,19 @@ impl Effects {
         Effects(matching.fold(0, |set, it| set | 1 << it.0 as u8))
     }
 
+    #[inline]
     pub fn contains(self, effect: Effect) -> bool {
         self.0 >> effect as u8 & 1 == 1
     }
 }
 
 fn matches(pattern: &str, name: &str) -> bool {
-    let Some((head, tail)) = pattern.split_once('*') else {
-        return pattern == name;
+    let same = std::iter::zip(pattern.bytes(), name.bytes()).take_while(|(a, b)| a == b);
+    let same = same.count();
+    let Some(tail) = pattern[same..].strip_prefix('*') else {
+        return same == pattern.len() && same == name.len();
     };
-    let Some(rest) = name.strip_prefix(head) else {
-        return false;
-    };
-    (0..=rest.len()).any(|skipped| matches(tail, &rest[skipped..]))
+    (same..=name.len()).any(|start| matches(tail, &name[start..]))
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use strum::{EnumIter, EnumString, IntoEnumIterator, IntoStaticStr};
 
 use crate::effect::{Effect, Effects};
-use crate::{Access, Availability, Bank, Feature, Role, Slot, Target, Words, signature};
+use crate::{Access, Availability, Bank, Feature, Role, Slot, Syntax, Target, Words, signature};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, IntoStaticStr)]
 #[strum(serialize_all = "UPPERCASE")]
@@ -188,7 +188,7 @@ impl Implicit {
     }
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug)]
 pub struct Form {
     pub mnemonic: &'static str,
     pub availability: Availability,
@@ -198,10 +198,20 @@ pub struct Form {
     /// The encoding with every operand's value zero.
     pub base: Words,
     pub slots: &'static [Slot],
+    /// Of its slots, as a set.
+    roles: u128,
+    has_branch_offset: bool,
     traits: u64,
     effects: Effects,
     reads: u8,
     writes: u8,
+}
+
+/// Each form of a release exists once.
+impl PartialEq for Form {
+    fn eq(&self, other: &Form) -> bool {
+        std::ptr::eq(self, other)
+    }
 }
 
 impl Form {
@@ -217,11 +227,17 @@ impl Form {
             suffix: words.next()?.parse().ok(),
             base: Words::parse(words.next()?)?,
             slots: signature::find(words.next()?)?,
+            roles: 0,
+            has_branch_offset: false,
             traits: 0,
             effects,
             reads: 0,
             writes: 0,
         };
+        for slot in form.slots {
+            form.roles |= 1 << slot.role as u8;
+            form.has_branch_offset |= slot.syntax == Syntax::Branch;
+        }
         let set = |names: &str| {
             names.split(',').try_fold(0, |set, name| {
                 Some(set | 1 << name.parse::<Implicit>().ok()? as u8)
@@ -237,10 +253,12 @@ impl Form {
         Some(form)
     }
 
+    #[inline]
     pub fn is(&self, wanted: Trait) -> bool {
         self.traits >> wanted as u8 & 1 == 1
     }
 
+    #[inline]
     pub fn has(&self, effect: Effect) -> bool {
         self.effects.contains(effect)
     }
@@ -257,18 +275,31 @@ impl Form {
         Implicit::iter().filter(|state| self.writes(*state))
     }
 
+    #[inline]
+    pub fn has_slot(&self, role: Role) -> bool {
+        self.roles >> role as u8 & 1 == 1
+    }
+
+    /// Whether it is a direct branch or call.
+    pub fn has_branch_offset(&self) -> bool {
+        self.has_branch_offset
+    }
+
     /// The first operand with this role.
     #[inline]
     pub fn slot(&self, role: Role) -> Option<&'static Slot> {
+        if !self.has_slot(role) {
+            return None;
+        }
         self.slots.iter().find(|slot| slot.role == role)
     }
 
     /// What it does to an operand. The tables count the base of a relative destination as a
     /// source, since the register written is that one plus M0.
     pub fn access(&self, slot: &Slot) -> Access {
-        let is_relative = ["_movreld", "_movrelsd"].map(|it| self.mnemonic.contains(it));
-        let is_first = self.slots.first().is_some_and(|it| it.role == slot.role);
-        match is_first && is_relative.contains(&true) {
+        let is_relative = (self.has(Effect::IndexesSgprs) || self.has(Effect::IndexesVgprs))
+            && (self.mnemonic.contains("_movreld") || self.mnemonic.contains("_movrelsd"));
+        match is_relative && self.slots.first().is_some_and(|it| it.role == slot.role) {
             true => Access::Writes,
             false => slot.access,
         }
@@ -289,9 +320,7 @@ impl Form {
     }
 
     pub fn is_dpp(&self) -> bool {
-        self.slots
-            .iter()
-            .any(|slot| matches!(slot.role, Role::DppCtrl | Role::Dpp8))
+        self.has_slot(Role::DppCtrl) || self.has_slot(Role::Dpp8)
     }
 
     pub fn is_sdwa(&self) -> bool {

@@ -17,7 +17,7 @@ pub struct Inst {
     /// use the same roles, and X comes first.
     pub operands: SmallVec<[Operand; 4]>,
     /// Those that differ from their defaults, in the form's order.
-    pub modifiers: SmallVec<[Modifier; 2]>,
+    pub modifiers: Box<[Modifier]>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -98,14 +98,14 @@ impl Inst {
     ) -> Inst {
         let mut flips = words;
         flips.flip(&form.base);
-        let mut inst = Inst::without_operands(form);
+        let (mut operands, mut modifiers) = (SmallVec::new(), SmallVec::<[Modifier; 4]>::new());
         for slot in form.slots {
             let field = slot.field.read(&flips);
             let number = || extend(field, form, slot, target);
             if !slot.is_modifier() && slot.role != Role::Word {
                 let is_source = slot.class().is_some() && slot.role != Role::Imm;
                 let has = |mark: Mark| is_source && field & mark.bit() != 0;
-                inst.operands.push(Operand {
+                operands.push(Operand {
                     slot,
                     value: value_of(slot).unwrap_or_else(|| Value::Immediate(number())),
                     neg: has(Mark::Neg),
@@ -113,13 +113,17 @@ impl Inst {
                     sext: has(Mark::Sext),
                 });
             } else if slot.is_modifier() && slot.role == Role::Word {
-                inst.modifiers.push(Modifier { slot, value: 1 });
+                modifiers.push(Modifier { slot, value: 1 });
             } else if field != default_of(slot) {
                 let value = number();
-                inst.modifiers.push(Modifier { slot, value });
+                modifiers.push(Modifier { slot, value });
             }
         }
-        inst
+        Inst {
+            form,
+            operands,
+            modifiers: modifiers[..].into(),
+        }
     }
 
     /// Stands for any instruction of the form, in questions that its operands rarely decide.
@@ -127,12 +131,16 @@ impl Inst {
         Inst {
             form,
             operands: SmallVec::new(),
-            modifiers: SmallVec::new(),
+            modifiers: Box::default(),
         }
     }
 
     /// The first operand with this role.
+    #[inline]
     pub fn operand(&self, role: Role) -> Option<&Operand> {
+        if !self.form.has_slot(role) {
+            return None;
+        }
         self.operands.iter().find(|it| it.slot.role == role)
     }
 
@@ -156,17 +164,22 @@ impl Inst {
     }
 
     /// Whether it has a modifier that takes no value, such as `gds` or `offen`.
+    #[inline]
     pub fn has_flag(&self, keyword: &str) -> bool {
         self.modifiers.iter().any(|it| it.slot.name == keyword)
     }
 
     /// The registers that its operands name.
+    #[inline]
     pub fn registers(&self) -> impl Iterator<Item = Register> {
         self.operands.iter().filter_map(Operand::register)
     }
 
     /// The operand that says where a direct branch or call leads.
     pub fn branch_operand(&self) -> Option<&Operand> {
+        if !self.form.has_branch_offset() {
+            return None;
+        }
         let mut operands = self.operands.iter();
         operands.find(|it| matches!(it.slot.syntax, Syntax::Branch))
     }

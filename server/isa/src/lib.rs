@@ -46,5 +46,5 @@ pub use processor_set::{ProcessorSet, describe_processors};
 pub use quirk::Quirk;
 pub use register::{Bank, Half, Register, Special};
 pub use release::{Release, describe_releases};
-pub use signature::{Access, Role, Slot, Syntax, ValueType, Wrapper};
+pub use signature::{Access, Role, Slot, Syntax, ValueType, Wrapper, prepare_forms};
 pub use target::{Availability, Target, TargetError, Wave};

@@ -183,6 +183,7 @@ impl Mnemonic {
             .filter_map(|mut words| u32::from_str_radix(words.nth(3)?.get(..8)?, 16).ok())
     }
 
+    #[inline]
     pub fn forms_on(&self, target: Target) -> impl Iterator<Item = &Form> + Clone {
         self.forms_in(target.release())
             .iter()

@@ -196,7 +196,7 @@ pub enum Wrapper {
     Lit,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug)]
 pub struct Slot {
     /// `src0`, `vaddr3` or `vdstX`; for a modifier, its keyword.
     pub name: &'static str,
@@ -212,6 +212,13 @@ pub struct Slot {
     /// A DPP pattern that has no value would be read as a symbol here.
     pub needs_colon: bool,
     wrappers: u8,
+}
+
+/// Forms with the same signature share their slots.
+impl PartialEq for Slot {
+    fn eq(&self, other: &Slot) -> bool {
+        std::ptr::eq(self, other)
+    }
 }
 
 impl Slot {
@@ -278,6 +285,7 @@ impl Slot {
     }
 
     /// Whether it is found by its keyword, and not by its place among the commas.
+    #[inline]
     pub fn is_modifier(&self) -> bool {
         use Syntax::*;
         match self.syntax {
@@ -300,9 +308,13 @@ static LATEST: Signatures = LazyLock::new(|| index(include_str!("../data/signatu
 static OLDER: Signatures = LazyLock::new(|| index(include_str!("../data/older/signatures.txt")));
 
 fn index(text: &'static str) -> FxHashMap<&'static str, Signature> {
-    table::blocks(text)
-        .map(|(name, rows)| (name, (rows, OnceLock::new())))
-        .collect()
+    let blocks = Vec::from_iter(table::blocks(text)).into_iter();
+    FxHashMap::from_iter(blocks.map(|(name, rows)| (name, (rows, OnceLock::new()))))
+}
+
+/// Does what the first use of any form would otherwise have to wait for.
+pub fn prepare_forms() {
+    LazyLock::force(&LATEST);
 }
 
 pub(crate) fn find(name: &str) -> Option<&'static [Slot]> {

@@ -43,7 +43,7 @@ fn line_for(form: &'static Form, symbols: &dyn Symbols) -> Option<(Target, Strin
             continue;
         };
         let matched = match_instruction(&line, &instruction, target, symbols);
-        if matched.is_some_and(|(matched, _)| std::ptr::eq(matched, form)) {
+        if matched.is_some_and(|(matched, _)| matched == form) {
             if assemble_instruction(&line, &instruction, target, symbols)
                 .assembled
                 .is_some()

@@ -1,7 +1,7 @@
 //! Functions, blocks and the edges between them.
 
 use foldhash::HashMap;
-use gcnls_isa::{Effect, Syntax, Trait};
+use gcnls_isa::{Effect, Trait};
 use gcnls_object::{Address, PlacedInstruction, Stretch};
 
 use super::{Block, Cfg, Exit, Function, Instruction};
@@ -41,8 +41,7 @@ impl Instruction<'_> {
     /// Whether it goes to an address that no label or offset gives, or may.
     pub fn is_indirect(&self) -> bool {
         let form = self.form;
-        let has_offset = || form.slots.iter().any(|slot| slot.syntax == Syntax::Branch);
-        (form.is(Trait::Branch) && !has_offset())
+        (form.is(Trait::Branch) && !form.has_branch_offset())
             || form.has(Effect::ReturnsFromTrap)
             || form.has(Effect::Forks)
     }
@@ -100,6 +99,9 @@ impl Cfg<'_> {
 
     /// Where a direct branch or call leads.
     pub fn target_of(&self, instruction: &Instruction) -> Option<Address> {
+        if !instruction.form.has_branch_offset() {
+            return None;
+        }
         branch_target(instruction.placed).map(|it| self.joined_address(it))
     }
 

@@ -27,8 +27,11 @@ impl Instruction<'_> {
         let sets_mode = target.has(Feature::Gfx1250)
             && self.form.has(Effect::WritesHardwareRegister)
             && self.simm16() & 63 == MODE_REGISTER;
+        if !sets_mode {
+            return None;
+        }
         // Whichever field is named, a constant's bits 12 to 19 go there too, with the destination's first.
-        let value = self.setreg_constant().filter(|_| sets_mode)?;
+        let value = self.setreg_constant()?;
         Some(((value >> 12) as u8).rotate_right(2))
     }
 

@@ -112,10 +112,14 @@ impl<'a> Cfg<'a> {
             let (inst, bytes) = (Arc::as_ptr(&placed.inst).addr(), placed.bytes());
             let word = bytes.first_chunk().copied().map_or(0, u32::from_le_bytes);
             let key = (inst, word, bytes.len() as u8, high_bits);
-            let class = *classes.entry(key).or_insert_with(|| {
+            let mut new_class = || {
                 self.samples.push(self.instructions.len());
                 self.samples.len() as u32 - 1
-            });
+            };
+            let class = match Arc::strong_count(&placed.inst) {
+                1 => new_class(),
+                _ => *classes.entry(key).or_insert_with(new_class),
+            };
             let uses = match self.instructions.get(self.samples[class as usize]) {
                 Some(sample) => sample.uses.clone(),
                 None => {

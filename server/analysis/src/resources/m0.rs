@@ -30,7 +30,7 @@ const MASK: &str = "its mask";
 fn need(instruction: &Instruction, generation: u8) -> Option<&'static str> {
     let (form, name) = (instruction.form, instruction.form.mnemonic);
     let lds_direct = Register::Special(Special::SrcLdsDirect);
-    if instruction.inst.registers().any(|it| it == lds_direct) {
+    if form.format.is_vector_alu() && instruction.inst.registers().any(|it| it == lds_direct) {
         return Some("its LDS address");
     }
     instruction

@@ -61,9 +61,11 @@ impl Instruction<'_> {
 
     /// Whether its result is the same whatever its sources hold, as that of `x ^ x` is.
     fn is_constant(&self) -> bool {
-        let [a, b] = [Role::Src0, Role::Src1].map(|it| self.inst.operand(it).map(|it| it.value));
+        let value = |role| self.inst.operand(role).map(|it| it.value);
         let is_zero = |role| self.inst.constant(role) == Some(0);
-        (self.form.has(Effect::CancelsEqualSources) && a == b && !self.form.is_dpp())
+        (self.form.has(Effect::CancelsEqualSources)
+            && value(Role::Src0) == value(Role::Src1)
+            && !self.form.is_dpp())
             || (self.form.has(Effect::AbsorbsZero) && (is_zero(Role::Src0) || is_zero(Role::Src1)))
     }
 

@@ -23,10 +23,7 @@ pub fn inst(
     }
     let words = bits.0.into_iter().collect();
     Some(Inst::new(candidate.form, words, target, |slot| {
-        let at = candidate
-            .parts
-            .iter()
-            .position(|it| std::ptr::eq(it.slot, slot))?;
+        let at = candidate.parts.iter().position(|it| it.slot == slot)?;
         let operand = operands.get(at)?;
         match operand.kind {
             Kind::Register(register) => Some(Value::Register(register)),

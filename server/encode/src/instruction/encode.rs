@@ -113,7 +113,7 @@ impl Matched<'_> {
         let mut flips = Words::default();
         let mut written = self.operands.iter().peekable();
         for slot in self.form.slots {
-            let operand = written.next_if(|operand| std::ptr::eq(operand.slot, slot));
+            let operand = written.next_if(|operand| operand.slot == slot);
             let mut value = operand.map_or(slot.default, |operand| self.field_value(operand));
             if is_compressed && let Some(moved) = self.compressed_export_value(slot.role) {
                 value = moved;
@@ -158,10 +158,7 @@ impl Matched<'_> {
 
     pub fn inst(&self, words: Words) -> Inst {
         Inst::new(self.form, words, self.target, |slot| {
-            let operand = self
-                .operands
-                .iter()
-                .find(|it| std::ptr::eq(it.slot, slot))?;
+            let operand = self.operands.iter().find(|it| it.slot == slot)?;
             match operand.content {
                 Content::Register(register) => Some(Value::Register(register)),
                 Content::Constant(it) => {

@@ -61,7 +61,7 @@ impl<'a> Statement<'a> {
     }
 
     fn fitting(&self) -> impl Iterator<Item = Matched<'_>> {
-        let mut operands = Vec::new();
+        let mut operands = Vec::with_capacity(self.arguments.len());
         self.forms().filter_map(move |form| {
             self.bind(form, &mut operands)?;
             Some(Matched {
@@ -96,7 +96,6 @@ impl<'a> Statement<'a> {
 
     fn bind(&self, form: &'static Form, operands: &mut Vec<Bound>) -> Option<()> {
         operands.clear();
-        operands.reserve(self.arguments.len());
         let mut next = 0;
         for slot in form.slots {
             match self.read(form, slot, next) {
@@ -234,7 +233,11 @@ impl<'a> Matched<'a> {
     }
 
     /// The first written operand with this role.
+    #[inline]
     pub fn get(&self, role: Role) -> Option<&Bound> {
+        if !self.form.has_slot(role) {
+            return None;
+        }
         self.operands
             .iter()
             .find(|operand| operand.slot.role == role)

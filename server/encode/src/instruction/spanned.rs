@@ -11,8 +11,10 @@ use super::Bound;
 #[derive(Clone, Debug, PartialEq)]
 pub struct SpannedInst {
     inst: Inst,
-    /// All that is written, defaults and fixed text included, in the form's order.
-    spans: SmallVec<[(&'static Slot, Span); 4]>,
+    /// A bit for each slot of the form that is written, defaults and fixed text included.
+    written: u64,
+    /// Of those slots, in order.
+    spans: SmallVec<[Span; 4]>,
 }
 
 impl Deref for SpannedInst {
@@ -24,27 +26,52 @@ impl Deref for SpannedInst {
 }
 
 impl SpannedInst {
-    pub(crate) fn new(inst: Inst, written: &[Bound]) -> SpannedInst {
-        let spans = written.iter().map(|it| (it.slot, it.span)).collect();
-        SpannedInst { inst, spans }
+    pub(crate) fn new(inst: Inst, bounds: &[Bound]) -> SpannedInst {
+        let mut bounds = bounds.iter().peekable();
+        SpannedInst::with(inst, |_, slot| {
+            Some(bounds.next_if(|it| it.slot == slot)?.span)
+        })
     }
 
     /// For an instruction that is written as numbers: `span` stands for each of its parts.
     pub fn at(inst: Inst, span: Span) -> SpannedInst {
-        let operands = inst.operands.iter().map(|it| it.slot);
-        let slots = operands.chain(inst.modifiers.iter().map(|it| it.slot));
-        let spans = slots.map(|slot| (slot, span)).collect();
-        SpannedInst { inst, spans }
+        SpannedInst::with(inst, |inst, slot| {
+            let is_part = inst.operands.iter().any(|it| it.slot == slot)
+                || inst.modifiers.iter().any(|it| it.slot == slot);
+            is_part.then_some(span)
+        })
     }
 
-    pub fn spans(&self) -> &[(&'static Slot, Span)] {
-        &self.spans
+    fn with(inst: Inst, mut span_of: impl FnMut(&Inst, &Slot) -> Option<Span>) -> SpannedInst {
+        let (mut written, mut spans) = (0, SmallVec::new());
+        for (slot, bit) in inst.form.slots.iter().zip(0..u64::BITS) {
+            if let Some(span) = span_of(&inst, slot) {
+                written |= 1 << bit;
+                spans.push(span);
+            }
+        }
+        SpannedInst {
+            inst,
+            written,
+            spans,
+        }
+    }
+
+    /// All that is written, in the form's order.
+    #[inline]
+    pub fn spans(&self) -> impl Iterator<Item = (&'static Slot, Span)> {
+        let slots = self.inst.form.slots.iter().zip(0..u64::BITS);
+        let written = slots.filter(|(_, bit)| self.written >> bit & 1 == 1);
+        self.spans
+            .iter()
+            .zip(written)
+            .map(|(span, (slot, _))| (slot, *span))
     }
 
     /// The text in a slot, source modifiers included. `None` if it is left out.
+    #[inline]
     pub fn span(&self, slot: &Slot) -> Option<Span> {
-        let found = self.spans.iter().find(|(own, _)| std::ptr::eq(*own, slot));
-        found.map(|(_, span)| *span)
+        Some(self.spans().find(|(own, _)| *own == slot)?.1)
     }
 
     /// The target of a direct branch or call.

@@ -37,6 +37,7 @@ pub struct Expander<'e, 'a, S> {
     definitions: Vec<MacroInfo>,
     /// The names of the files that have been reported as missing.
     missing_files: Vec<String>,
+    has_met_control: bool,
 }
 
 /// With the context's macros and the version of its symbols, all that decides how the next line is read.
@@ -63,6 +64,8 @@ pub struct Expansion {
     pub inactive: Vec<Range<usize>>,
     /// The share of the limit on expansions that was used, from 0 to 1.
     pub work: f64,
+    /// Whether each line was read once, where it stands: with no condition, macro, repetition or include.
+    pub is_straight: bool,
 }
 
 /// Why a text is not read to its end.
@@ -99,6 +102,7 @@ impl<'e, 'a, S: Sink> Expander<'e, 'a, S> {
             arms: Arms::default(),
             definitions: Vec::new(),
             missing_files: Vec::new(),
+            has_met_control: false,
         }
     }
 
@@ -116,6 +120,7 @@ impl<'e, 'a, S: Sink> Expander<'e, 'a, S> {
             definitions: self.definitions,
             inactive: arms::union(inactive),
             work: self.state.budget.used(),
+            is_straight: !self.has_met_control && self.cx.frames.preprocessed.is_none(),
         }
     }
 
@@ -225,6 +230,7 @@ impl<'e, 'a, S: Sink> Expander<'e, 'a, S> {
             }
             return Flow::Continue(());
         };
+        self.has_met_control = true;
         let done = match control {
             Control::Macro | Control::Repeat(_) => {
                 *open = Some(OpenBlock {

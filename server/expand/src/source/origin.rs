@@ -12,6 +12,7 @@ use gcnls_syntax::Span;
 
 use super::files::SourceFile;
 use super::preprocessed::Preprocessed;
+use crate::PushAmply;
 
 /// The start of a line. The line's spans count from here.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -125,12 +126,12 @@ impl Frames {
             buffer: BufferId(self.buffers.len() as u32),
             span: Span::new(0, text.len() as u32),
         };
-        self.buffers.push(Buffer { text, source });
+        self.buffers.push_amply(Buffer { text, source });
         whole
     }
 
     pub fn enter(&mut self, buffer: BufferId, entry: Option<Entry>) -> FrameId {
-        self.frames.push(Frame { buffer, entry });
+        self.frames.push_amply(Frame { buffer, entry });
         FrameId(self.frames.len() as u32 - 1)
     }
 

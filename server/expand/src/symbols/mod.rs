@@ -22,6 +22,7 @@ use gcnls_encode::Value;
 use gcnls_isa::Processor;
 use gcnls_syntax::Span;
 
+use crate::PushAmply;
 use crate::source::Origin;
 
 pub use place::{Address, Place, Stretch};
@@ -224,7 +225,7 @@ impl Table {
             _ => None,
         };
         self.version += 1;
-        self.definitions.push(Definition {
+        self.definitions.push_amply(Definition {
             meaning,
             version: self.version,
             permanent,

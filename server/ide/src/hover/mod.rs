@@ -58,7 +58,7 @@ impl<'a> Encoded<'a> {
 
     /// Whether the field's bits depend on what the compiler makes of an inline asm operand.
     fn is_chosen(&self, field: &BitField) -> bool {
-        self.assembled.inst.spans().iter().any(|&(slot, span)| {
+        self.assembled.inst.spans().any(|(slot, span)| {
             let holds = field.is_filled_by(slot) && !field.is_mark;
             holds && stand_in::is_chosen(self.stand_ins, span)
         })

@@ -58,8 +58,7 @@ pub fn signatures(inspection: &Inspection, text: &str, cursor: usize) -> Option<
         match all.iter().position(|it| it.label == label) {
             Some(known) => all[known].forms.push((form, parts)),
             None if all.len() < MAX_SIGNATURES => {
-                let active =
-                    active.and_then(|it| parts.iter().position(|(own, _)| std::ptr::eq(*own, it)));
+                let active = active.and_then(|it| parts.iter().position(|(own, _)| *own == it));
                 let forms = vec![(form, parts)];
                 all.push(Alike {
                     label,
@@ -86,9 +85,7 @@ fn as_assembled(inspection: &Inspection, forms: &[Placed]) -> Option<Placed> {
     let at = inspection.offset.checked_sub(inspection.line.start)? as u32;
     let mut operands = assembled.written.iter();
     let bound = operands.find(|it| it.span.start <= at && at <= it.span.end);
-    let own = forms
-        .iter()
-        .find(|(form, _)| std::ptr::eq(*form, assembled.inst.form));
+    let own = forms.iter().find(|(form, _)| *form == assembled.inst.form);
     let slot = bound.map(|it| it.slot).or(own.and_then(|(_, slot)| *slot));
     Some((assembled.inst.form, Some(slot?)))
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use gcnls_diagnostics::Checked;
 use gcnls_expand::source::Origin;
 use gcnls_expand::symbols::{Meaning, Place};
-use gcnls_expand::{Context, ExpandedLine, Recalled, SYNTAX, Sink, check_syntax};
+use gcnls_expand::{Context, ExpandedLine, PushAmply, Recalled, SYNTAX, Sink, check_syntax};
 use gcnls_isa::Target;
 use gcnls_syntax::{Label, Name, Scanned, Span, Statement};
 
@@ -142,7 +142,7 @@ impl<'b> Builder<'b> {
         self.visits.reserve(room(visits));
         if let Some(workers) = &cache.workers {
             self.metadata
-                .start_ahead(&text, cache.metadata.as_ref(), &**workers);
+                .start_ahead(&text, cache.metadata.as_deref(), &**workers);
         }
         self.reuse.begin_main_text(text);
     }
@@ -204,7 +204,7 @@ impl<'b> Builder<'b> {
     }
 
     fn note_visit(&mut self, cx: &Context) {
-        self.visits.push(Visit {
+        self.visits.push_amply(Visit {
             origin: cx.origin,
             version: cx.symbols.version as u32,
             instructions: self.instructions.placed.len() as u32,

@@ -7,7 +7,6 @@ use gcnls_expand::symbols::{Place, Term, Unresolved};
 use gcnls_syntax::{Argument, BinaryOp, Directive, Line, Name, Scanned, Span};
 use object::elf;
 
-use super::fault::Fault;
 use super::fields::*;
 use super::kernel::{DESCRIPTOR_BYTES, Kernel, Setting, counts_sgprs};
 use super::{Descriptors, check, reserve};
@@ -18,6 +17,8 @@ use crate::relocation::RelocationKind;
 const END: &str = ".end_amdhsa_kernel";
 /// Of the field that leads from a descriptor to its code.
 const ENTRY_OFFSET: u64 = 16;
+/// As compilers write them.
+const USUAL_SETTINGS: usize = 40;
 
 pub struct Block {
     kernel: Kernel,
@@ -72,7 +73,7 @@ impl Descriptors {
                 name: name.as_ref().map_or("", |name| name.text).to_owned(),
                 origin: out.cx.origin,
                 span: first.map_or(directive.span, |first| first.span),
-                settings: Vec::new(),
+                settings: Vec::with_capacity(USUAL_SETTINGS),
             },
             opener: directive.span,
             late: Vec::new(),
@@ -335,14 +336,21 @@ impl Descriptors {
             }
         }
 
-        let targets = self.possible_targets().iter();
-        let mut faults: Vec<_> = targets
-            .map(|&it| check::faults(&kernel, it).into_iter())
-            .collect();
-        for _ in &kernel.settings {
-            let on_each: Vec<Option<Fault>> =
-                faults.iter_mut().map(|it| it.next().flatten()).collect();
-            if let Some(fault) = self.certain(on_each.into_iter()) {
+        // For each setting, its fault on every target so far.
+        let mut suspects = Vec::from_iter(kernel.settings.iter().map(|_| Some(Vec::new())));
+        for &target in self.possible_targets() {
+            if suspects.iter().all(Option::is_none) {
+                break;
+            }
+            for (all, fault) in suspects.iter_mut().zip(check::faults(&kernel, target)) {
+                match all.as_mut().zip(fault) {
+                    Some((all, fault)) => all.push(fault),
+                    None => *all = None,
+                }
+            }
+        }
+        for on_each in suspects.into_iter().flatten() {
+            if let Some(fault) = self.certain(on_each.into_iter().map(Some)) {
                 fault.report(out.cx);
             }
         }

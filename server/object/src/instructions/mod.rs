@@ -7,7 +7,7 @@ use gcnls_encode::syntax::is_keyword;
 use gcnls_encode::{Fixup, FixupKind, Outcome, Symbols, Value, without_guesses};
 use gcnls_expand::arguments::invalid;
 use gcnls_expand::symbols::{Scope, Term};
-use gcnls_expand::{ExpandedLine, check_syntax, suggest};
+use gcnls_expand::{ExpandedLine, PushAmply, check_syntax, suggest};
 use gcnls_isa::Target;
 use gcnls_syntax::{
     Expr, Instruction, Line, Operand, OperandKind, Register, RegisterIndex, Span, SyntaxError,
@@ -181,7 +181,7 @@ impl<'a> Instructions<'a> {
             self.defer_fixup(out, &fixup, term, span, &mut placed);
         }
         out.sections.emit_code(&placed.bytes, 1);
-        self.placed.push(placed);
+        self.placed.push_amply(placed);
     }
 
     /// An operand that is refused for a name without a value has a misspelt one, or one that only

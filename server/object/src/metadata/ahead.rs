@@ -17,13 +17,15 @@ const MAX_TAIL_BYTES: usize = 4096;
 pub struct Job {
     text: Arc<str>,
     start: usize,
-    result: OnceLock<Option<CheckedBlock>>,
+    result: OnceLock<Option<Arc<CheckedBlock>>>,
 }
 
 impl Job {
     /// The first thread to ask does the work, so a busy pool holds nothing up.
-    pub fn result(&self) -> Option<&CheckedBlock> {
-        self.result.get_or_init(|| self.check()).as_ref()
+    pub fn result(&self) -> Option<&Arc<CheckedBlock>> {
+        self.result
+            .get_or_init(|| self.check().map(Arc::new))
+            .as_ref()
     }
 
     fn check(&self) -> Option<CheckedBlock> {

@@ -21,6 +21,7 @@ impl Collected {
     pub fn new(line: &str, body: Span) -> Checked<Collected> {
         let mut collected = Collected::default();
         let source = line.get(..body.end as usize).unwrap_or_default();
+        collected.text.reserve(body.range().len() + 1);
         let mut at = body.start as usize;
         while at < source.len() {
             // A block comment is dropped only if it follows the indentation.
@@ -86,6 +87,23 @@ impl Collected {
         };
         let next = self.pieces.get(later).map_or(usize::MAX, |next| next.1);
         (place + (at - start)).min(next)
+    }
+
+    /// The word at `at`, or the last one if the line ends there.
+    pub fn word(&self, at: usize) -> Span {
+        let rest = rest(&self.text, at);
+        let ends = |it: char| it.is_whitespace() || ":,[]{}".contains(it);
+        let range = match rest.chars().next().filter(|it| !it.is_whitespace()) {
+            Some(first) if ends(first) => at..at + 1,
+            Some(_) => at..at + rest.find(ends).unwrap_or(rest.len()),
+            None => {
+                let before = self.text.get(..at).unwrap_or_default().trim_end();
+                before
+                    .trim_end_matches(|it: char| !it.is_whitespace())
+                    .len()..before.len()
+            }
+        };
+        self.span(range)
     }
 
     /// Where a part of `text` stands in the line.

@@ -76,7 +76,7 @@ impl Tokens<'_> {
     }
 
     fn irregular(&self, at: usize, repair: Option<Repair>) -> Stop {
-        Stop::Irregular(self.word(at), repair)
+        Stop::Irregular(self.source.word(at), repair)
     }
 
     fn awaits_value(&self, at: usize) -> bool {

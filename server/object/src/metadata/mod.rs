@@ -5,6 +5,7 @@ mod collect;
 mod leniency;
 mod packed;
 mod pal;
+mod quick;
 pub mod schema;
 mod tokens;
 mod value;
@@ -62,7 +63,6 @@ pub(crate) struct Blocks {
 }
 
 /// All that comes of the text of one block.
-#[derive(Clone)]
 pub(crate) struct CheckedBlock {
     text: Arc<str>,
     findings: Vec<gcnls_diagnostics::Finding>,
@@ -200,7 +200,7 @@ impl Blocks {
         cx: &mut Context,
         (line, directive): (&Line, &Directive),
         pal: bool,
-        last: &mut Option<CheckedBlock>,
+        last: &mut Option<Arc<CheckedBlock>>,
     ) -> Checked {
         let Some(body) = directive.body else {
             return Ok(());
@@ -211,7 +211,7 @@ impl Blocks {
         let rescanned = self.rescanned;
         let block = match last.take().filter(|it| *it.text == *line.text) {
             Some(block) => block,
-            None => CheckedBlock::of(line, directive, pal, &mut self.rescanned)?,
+            None => Arc::new(CheckedBlock::of(line, directive, pal, &mut self.rescanned)?),
         };
         // A header that was not read may define any name as a C macro.
         let has_unseen = cx.frames.preprocessed.is_some() && cx.macros.has_unseen();

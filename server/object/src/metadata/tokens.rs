@@ -128,30 +128,13 @@ impl<'a> Tokens<'a> {
         self.text.get(at..).unwrap_or_default()
     }
 
-    /// The word at `at`, or the last one if the line ends there.
-    pub fn word(&self, at: usize) -> Span {
-        let rest = self.from(at);
-        let ends = |it: char| it.is_whitespace() || ":,[]{}".contains(it);
-        let range = match rest.chars().next().filter(|it| !it.is_whitespace()) {
-            Some(first) if ends(first) => at..at + 1,
-            Some(_) => at..at + rest.find(ends).unwrap_or(rest.len()),
-            None => {
-                let before = self.text.get(..at).unwrap_or_default().trim_end();
-                before
-                    .trim_end_matches(|it: char| !it.is_whitespace())
-                    .len()..before.len()
-            }
-        };
-        self.source.span(range)
-    }
-
     pub fn fault(&self, range: Range<usize>, message: impl Into<String>) -> Stop {
         let span = self.source.span(range);
         Stop::Fault(Box::new(INVALID_METADATA.at(span, message)))
     }
 
     pub fn fault_at(&self, at: usize, message: impl Into<String>) -> Stop {
-        Stop::Fault(Box::new(INVALID_METADATA.at(self.word(at), message)))
+        Stop::Fault(Box::new(INVALID_METADATA.at(self.source.word(at), message)))
     }
 
     pub fn too_deep(&self, range: Range<usize>) -> Stop {

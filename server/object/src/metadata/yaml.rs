@@ -22,6 +22,9 @@ const MAX_REPAIRS: usize = 256;
 /// what llvm-mc makes of the text.
 pub fn read(line: &str, body: Span, rescanned: &mut usize) -> Checked<Option<Node>> {
     let mut source = Collected::new(line, body)?;
+    if let Some(root) = super::quick::document(&source) {
+        return Ok(Some(root));
+    }
     let mut repairs = MAX_REPAIRS;
     loop {
         // To llvm-mc, a tab is one column of indentation.
@@ -73,7 +76,7 @@ enum Style {
 }
 
 impl Tokens<'_> {
-    fn document(&mut self) -> Result<Option<Node>, Stop> {
+    pub(super) fn document(&mut self) -> Result<Option<Node>, Stop> {
         loop {
             match self.peek()? {
                 Token::StreamEnd { .. } => return Ok(None),
@@ -119,7 +122,7 @@ impl Tokens<'_> {
         let empty = self.empty();
         self.peek()?;
         let start = self.ahead();
-        let mut span = self.word(start.start);
+        let mut span = self.source.word(start.start);
         let content = match self.peek()? {
             Token::Scalar { value, .. } => {
                 let text = value.to_string();
@@ -266,10 +269,10 @@ impl Tokens<'_> {
     fn unexpected(&self, opener: Range<usize>, expected: &str) -> Stop {
         let finding = INVALID_METADATA
             .at(
-                self.word(self.ahead().start),
+                self.source.word(self.ahead().start),
                 format!("expected {expected}"),
             )
-            .related(self.word(opener.start), "it starts here");
+            .related(self.source.word(opener.start), "it starts here");
         Stop::Fault(Box::new(finding))
     }
 }

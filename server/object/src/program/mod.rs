@@ -56,6 +56,8 @@ pub struct Program {
     pub references: Vec<Reference>,
     /// The lines in the arms of `.if` and `#if` that no target ever takes, in order.
     pub inactive: Vec<Range<usize>>,
+    /// Whether each line was read once, where it stands.
+    pub is_straight: bool,
     /// Without their diagnostics.
     pub(crate) for_other_targets: Vec<Program>,
     listing: Option<Arc<Listing>>,
@@ -92,6 +94,7 @@ impl Program {
             kernels: built.kernels,
             references: built.references,
             inactive: expansion.inactive,
+            is_straight: expansion.is_straight && listing.is_none(),
             for_other_targets: Vec::new(),
             listing,
             contents: built.contents,

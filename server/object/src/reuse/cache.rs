@@ -13,6 +13,7 @@ use smallvec::SmallVec;
 
 use super::assignments::Assignments;
 use super::clean::{Clean, Encoded, number_for};
+use super::shared::SharedInsts;
 use crate::metadata::CheckedBlock;
 use crate::workers::Workers;
 
@@ -25,12 +26,14 @@ const KEPT_ROUNDS: u32 = 16;
 pub struct Cache {
     by_target: Vec<(Target, Lines)>,
     pub(crate) assignments: Assignments,
-    pub(crate) metadata: Option<CheckedBlock>,
+    pub(crate) metadata: Option<Arc<CheckedBlock>>,
     /// How many instructions and visits the last whole reading had.
     pub(crate) counts: (usize, usize),
     round: u32,
     /// Whether the lines of even a large main text are kept, for similar texts, and not assembled ahead.
     pub keeps_main_text: bool,
+    /// If the programs of successive versions of a large text are held at the same time.
+    pub shared: Option<SharedInsts>,
     /// A reading stops after so many lines.
     pub(crate) max_visits: Option<usize>,
     /// They assemble the lines of a large text ahead of time.
@@ -89,6 +92,9 @@ impl Cache {
 
     /// Drops what the last few assemblies did not use.
     pub fn prune(&mut self) {
+        if let Some(shared) = &mut self.shared {
+            shared.prune();
+        }
         self.round += 1;
         if !self.round.is_multiple_of(KEPT_ROUNDS) {
             return;

@@ -50,7 +50,11 @@ impl<'c> Reuse<'c> {
         let line = ahead.line(cx.origin.start as usize, target, &cx.symbols);
         let line = line.filter(|it| it.holds(code, target, &scope));
         ahead.failures += usize::from(line.is_none());
-        Some((line?.clean.encoded.clone(), 0))
+        let mut encoded = line?.clean.encoded.clone();
+        if let Some(shared) = &mut self.cache.shared {
+            shared.share(code, &mut encoded);
+        }
+        Some((encoded, 0))
     }
 
     /// For the current line, which has no finding with the symbols of `version`.

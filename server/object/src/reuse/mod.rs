@@ -8,6 +8,7 @@ mod assignments;
 mod cache;
 mod clean;
 mod lookup;
+mod shared;
 
 pub use cache::Cache;
 pub use clean::Encoded;

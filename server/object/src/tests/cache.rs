@@ -37,7 +37,7 @@ fn results(program: &Program) -> String {
             it.bytes(),
             it.jump,
             it.target.to_string(),
-            it.inst.spans().len(),
+            it.inst.spans().count(),
         )
     });
     let found = program

@@ -19,6 +19,7 @@ const MNEMONIC_PREFIXES: [&str; 9] = [
 ];
 
 /// Ranges of source lines, in order.
+#[derive(Default)]
 pub struct ConditionalSpans {
     closed_to_all: Vec<Range<usize>>,
     closed_to_valus: Vec<Range<usize>>,
@@ -26,6 +27,9 @@ pub struct ConditionalSpans {
 
 impl ConditionalSpans {
     pub fn new(program: &Program, target: Target) -> ConditionalSpans {
+        if program.is_straight {
+            return ConditionalSpans::default();
+        }
         let outline = Outline::new(program, target);
         let lines = |measures: &[Measure]| {
             let walks = measures.iter();

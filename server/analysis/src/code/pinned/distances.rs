@@ -63,8 +63,10 @@ impl Cfg<'_> {
             self.span_of_address(index)
         } else if instruction.form.has(Effect::AddsToPc) && !names_symbol(instruction) {
             Some(self.span_of_offset(index, addend(instruction)))
-        } else {
+        } else if instruction.form.has_branch_offset() {
             self.span_of_branch(index)
+        } else {
+            None
         }
     }
 

@@ -311,6 +311,7 @@ fn assemble(input: &Input, shared: &Shared, caches: &mut Caches) -> Option<Outco
         Some(path) => shared.project_files.follow_project_of(&path),
         None => {}
     }
+    caches.lines.shared.get_or_insert_default();
     let snapshot = analyse(input, shared, caches);
     if caches.lines.is_cancelled() {
         return None;
