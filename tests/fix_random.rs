@@ -1,8 +1,8 @@
 //! Random programs of macros, conditions and a shared include, through `check --fix`.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
+use bytestring::ByteString;
 use fastrand::Rng;
 use gcnls_isa::Wave;
 use gcnls_object::{IncludeError, Includes, Options, Program, Request};
@@ -63,7 +63,7 @@ fn block(random: &mut Rng, depth: usize, name: &str) -> String {
 struct Shared<'a>(&'a str);
 
 impl Includes for Shared<'_> {
-    fn text(&self, request: &Request) -> Result<(PathBuf, Arc<str>), IncludeError> {
+    fn text(&self, request: &Request) -> Result<(PathBuf, ByteString), IncludeError> {
         Ok((request.name.into(), self.0.into()))
     }
 

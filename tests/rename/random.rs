@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::Arc;
 
+use bytestring::ByteString;
 use fastrand::Rng;
 use gcnls_object::{IncludeError, Includes, Options, Request};
 
@@ -137,7 +137,7 @@ impl Writer {
 struct Files<'a>(&'a Texts);
 
 impl Includes for Files<'_> {
-    fn text(&self, request: &Request) -> Result<(PathBuf, Arc<str>), IncludeError> {
+    fn text(&self, request: &Request) -> Result<(PathBuf, ByteString), IncludeError> {
         Ok((request.name.into(), self.0[request.name].as_str().into()))
     }
 

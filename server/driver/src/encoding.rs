@@ -2,29 +2,37 @@
 
 use std::borrow::Cow;
 use std::io::{self, BufRead, BufReader, Read};
-use std::sync::Arc;
 
+use bytestring::ByteString;
 use encoding_rs_io::DecodeReaderBytes;
 use ropey::Rope;
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
 
 pub struct Decoded {
-    pub text: Arc<str>,
+    pub text: ByteString,
     /// Some bytes were not valid text, and U+FFFD stands for them.
     pub lossy: bool,
 }
 
 /// Reads UTF-8, or UTF-16 with a byte order mark. The text has no mark.
-pub fn decode(bytes: &[u8]) -> Decoded {
-    let (text, lossy) = decode_in_place(bytes);
+pub fn decode(bytes: impl Into<Vec<u8>>) -> Decoded {
+    let mut bytes = bytes.into();
+    let (text, lossy) = decode_in_place(&bytes);
+    let text = match text {
+        Cow::Owned(text) => text,
+        Cow::Borrowed(text) => {
+            bytes.drain(..bytes.len() - text.len());
+            String::from_utf8(bytes).unwrap_or_default()
+        }
+    };
     Decoded {
         text: text.into(),
         lossy,
     }
 }
 
-/// As `decode`, with no copy of valid UTF-8.
+/// As `decode`, for bytes that are only lent.
 pub(crate) fn decode_in_place(bytes: &[u8]) -> (Cow<'_, str>, bool) {
     let (text, _, lossy) = encoding_rs::UTF_8.decode(bytes);
     (text, lossy)

@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use bytestring::ByteString;
 use gcnls_diagnostics::{Code, Diagnostic, Example, Rule, Severity};
 
 use crate::sources::{SourceText, Sources};
@@ -28,7 +29,7 @@ pub struct Failure {
     pub file: Option<PathBuf>,
     pub message: String,
     /// The text of `gcnls.toml` and the finding in it, if the error is there.
-    pub finding: Option<Arc<(Arc<str>, Diagnostic)>>,
+    pub finding: Option<Arc<(ByteString, Diagnostic)>>,
 }
 
 impl Failure {
@@ -47,7 +48,7 @@ impl Failure {
         }
     }
 
-    pub(crate) fn at(file: &Path, text: Arc<str>, diagnostic: Diagnostic) -> Failure {
+    pub(crate) fn at(file: &Path, text: ByteString, diagnostic: Diagnostic) -> Failure {
         let mut failure = Failure::in_file(file, &diagnostic.message);
         failure.finding = Some(Arc::new((text, diagnostic)));
         failure

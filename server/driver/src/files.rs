@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
+use bytestring::ByteString;
 use ropey::Rope;
 
 use crate::encoding::{self, Decoded};
@@ -24,7 +25,7 @@ pub struct Files {
 /// One version of an open document. What is derived from it is made when first needed.
 pub struct Buffer {
     pub rope: Rope,
-    text: OnceLock<Arc<str>>,
+    text: OnceLock<ByteString>,
     names: OnceLock<IncludedNames>,
 }
 
@@ -38,7 +39,7 @@ impl Buffer {
         }
     }
 
-    pub fn text(&self) -> io::Result<Arc<str>> {
+    pub fn text(&self) -> io::Result<ByteString> {
         if self.rope.len_bytes() > fs::MAX_BYTES {
             return Err(fs::too_large());
         }
@@ -95,7 +96,7 @@ impl Files {
                 text: buffer.text()?,
                 lossy: false,
             }),
-            None => Ok(encoding::decode(&self.fs.read(real)?)),
+            None => Ok(encoding::decode(self.fs.read(real)?)),
         }
     }
 }

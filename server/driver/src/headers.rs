@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
+use bytestring::ByteString;
 use gcnls_inline::cpp::Header;
 
 use crate::config::{Folder, FolderKind};
@@ -22,7 +22,7 @@ pub struct Search<'a> {
 
 impl Search<'_> {
     /// The file itself, and then what it includes, within the limits.
-    pub fn load(self, path: &Path, text: Arc<str>) -> Vec<Header> {
+    pub fn load(self, path: &Path, text: ByteString) -> Vec<Header> {
         let mut paths = vec![self.files.fs.identity(path)];
         let mut indices = HashMap::from([(paths[0].clone(), 0)]);
         let includes = Vec::new();
@@ -75,7 +75,7 @@ impl Search<'_> {
         false
     }
 
-    fn text(self, real: &Path) -> Option<Arc<str>> {
+    fn text(self, real: &Path) -> Option<ByteString> {
         Some(self.files.read(real, self.dependencies).ok()?.text)
     }
 

@@ -55,7 +55,7 @@ fn is_listing(fs: &dyn FileSystem, path: &Path) -> bool {
     let mut start = Vec::new();
     file.take(LISTING_SAMPLE_BYTES)
         .read_to_end(&mut start)
-        .is_ok_and(|_| gcnls_object::is_listing(&encoding::decode(&start).text))
+        .is_ok_and(|_| gcnls_object::is_listing(&encoding::decode(start).text))
 }
 
 /// Analyses a file that the user has named, or else one that was found in a folder. Such a file

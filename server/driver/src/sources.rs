@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 use std::path::PathBuf;
-use std::sync::Arc;
+
+use bytestring::ByteString;
 
 use crate::text::{Place, Text, Unit};
 
@@ -18,7 +19,7 @@ pub struct SourceText {
 }
 
 impl SourceText {
-    pub fn unnamed(text: impl Into<Arc<str>>) -> SourceText {
+    pub fn unnamed(text: impl Into<ByteString>) -> SourceText {
         SourceText {
             path: PathBuf::new(),
             real: None,

@@ -3,12 +3,13 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use bytestring::ByteString;
 use line_index::{LineIndex, TextSize, WideEncoding, WideLineCol};
 
 /// Text with an index of its lines, which end at LF, CRLF or CR.
 #[derive(Clone)]
 pub struct Text {
-    content: Arc<str>,
+    content: ByteString,
     index: Arc<OnceLock<LineIndex>>,
 }
 
@@ -36,7 +37,7 @@ pub struct Place {
 }
 
 impl Text {
-    pub fn new(content: impl Into<Arc<str>>) -> Text {
+    pub fn new(content: impl Into<ByteString>) -> Text {
         Text {
             content: content.into(),
             index: Arc::default(),

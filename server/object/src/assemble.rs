@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use bytestring::ByteString;
 use gcnls_expand::preprocess::preprocess;
 use gcnls_expand::source::{Includes, NoFiles, Sources};
 use gcnls_expand::symbols::{INVALID_EXPRESSION, Table};
@@ -30,7 +31,7 @@ pub fn assemble_file(source: &str, options: &Options, includes: &dyn Includes) -
 
 /// The cache makes it quicker, and changes nothing in the program.
 pub fn reassemble(
-    source: Arc<str>,
+    source: ByteString,
     options: &Options,
     includes: &dyn Includes,
     cache: &mut Cache,

@@ -3,8 +3,8 @@
 
 use std::fs;
 use std::path::PathBuf;
-use std::sync::Arc;
 
+use bytestring::ByteString;
 use anyhow::{Result, ensure};
 use fastrand::Rng;
 use gcnls_isa::Target;
@@ -26,7 +26,7 @@ pub struct Arguments {
 }
 
 impl Includes for Generated {
-    fn text(&self, _: &Request) -> Result<(PathBuf, Arc<str>), IncludeError> {
+    fn text(&self, _: &Request) -> Result<(PathBuf, ByteString), IncludeError> {
         Ok(("included.inc".into(), self.included.as_str().into()))
     }
 

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::Arc;
 
+use bytestring::ByteString;
 use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
 use gcnls_isa::{Processor, Target};
@@ -28,7 +28,7 @@ pub struct Arguments {
 struct OneHeader;
 
 impl Includes for OneHeader {
-    fn text(&self, request: &Request) -> Result<(PathBuf, Arc<str>), IncludeError> {
+    fn text(&self, request: &Request) -> Result<(PathBuf, ByteString), IncludeError> {
         let found = (request.name == HEADER_NAME).then(|| (HEADER_NAME.into(), HEADER.into()));
         found.ok_or(IncludeError::NotFound)
     }

@@ -15,8 +15,8 @@ mod value;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::Arc;
 
+use bytestring::ByteString;
 use rustc_hash::{FxHashMap, FxHashSet};
 use typed_arena::Arena;
 
@@ -29,7 +29,7 @@ pub struct File {
     pub name: String,
     /// The file's offset, which is the same each time that it is asked for.
     pub start: usize,
-    pub text: Arc<str>,
+    pub text: ByteString,
 }
 
 pub struct Header<'h> {

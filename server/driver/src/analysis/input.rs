@@ -1,8 +1,8 @@
 //! What an analysis is made from.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
+use bytestring::ByteString;
 use gcnls_object::TargetSettings;
 
 use crate::config::{Configuration, Inputs};
@@ -14,7 +14,7 @@ use crate::workspace::Workspace;
 /// A text to analyse.
 #[derive(Clone)]
 pub struct Subject {
-    pub text: Arc<str>,
+    pub text: ByteString,
     pub path: Option<PathBuf>,
     /// The language that holds its asm statements. `None` for assembly.
     pub host: Option<Host>,
@@ -22,7 +22,7 @@ pub struct Subject {
 
 impl Subject {
     /// A file whose name tells its language.
-    pub fn of_file(path: &Path, text: impl Into<Arc<str>>) -> Subject {
+    pub fn of_file(path: &Path, text: impl Into<ByteString>) -> Subject {
         Subject {
             text: text.into(),
             path: Some(path.to_owned()),

@@ -4,8 +4,8 @@ use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
+use bytestring::ByteString;
 use gcnls_object::{IncludeError, IncludeKind, Includes, Request};
 
 use super::{Environment, Subject};
@@ -161,7 +161,7 @@ impl Includes for IncludeResolver<'_> {
         self.main.path.as_deref()
     }
 
-    fn text(&self, request: &Request) -> Found<(PathBuf, Arc<str>)> {
+    fn text(&self, request: &Request) -> Found<(PathBuf, ByteString)> {
         let real = self.search(request, |path, real| self.load(path, real))?;
         let texts = self.texts.borrow();
         let (path, decoded) = texts.get(&real).ok_or(IncludeError::NotFound)?;

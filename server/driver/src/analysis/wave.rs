@@ -2,6 +2,7 @@
 //!
 //! There the fault is most likely the missing statement of the size, and not each lane mask.
 
+use bytestring::ByteString;
 use gcnls_diagnostics::{Code, Diagnostic, SourceEdit, SourceFix};
 use gcnls_isa::Wave;
 
@@ -132,7 +133,7 @@ fn fixes_that_state(
             texts.push((file.start, &file.text));
         }
     }
-    let fix = |(start, text): (usize, &std::sync::Arc<str>)| {
+    let fix = |(start, text): (usize, &ByteString)| {
         // Python reads the interpreter and the encoding only from the first lines.
         let lines = text.split_inclusive('\n');
         let heading = lines.take_while(|it| main.host == Some(Host::Python) && it.starts_with('#'));

@@ -79,7 +79,7 @@ pub fn jobs(source: &Path, env: Environment) -> Result<Vec<Job>, Skip> {
     let because = |reason: &dyn ToString| Skip::Because(reason.to_string());
     let host = Host::of_path(source).ok_or(Skip::Irrelevant)?;
     let bytes = env.workspace.fs().read(source).map_err(|it| because(&it))?;
-    let text = crate::encoding::decode(&bytes).text;
+    let text = crate::encoding::decode(bytes).text;
     let config = configuration(source, env);
     if config.is_broken() {
         return Err(because(&"`gcnls.toml` has an error"));

@@ -63,7 +63,7 @@ impl CompiledFiles {
             if *real != main && !(is_current && is_wanted) {
                 continue;
             }
-            let decoded = encoding::decode(if is_current { &bytes } else { &[] });
+            let decoded = encoding::decode(if is_current { bytes } else { Vec::new() });
             let text = Text::new(decoded.text);
             let end = start + text.as_str().len();
             texts.push(SourceText {

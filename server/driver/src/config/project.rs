@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
+use bytestring::ByteString;
 use toml::Spanned;
 
 use super::LaunchSettings;
@@ -28,10 +28,10 @@ pub struct Project {
 impl Project {
     pub fn load(fs: &dyn FileSystem, path: &Path) -> Result<Project, Failure> {
         let bytes = fs.read(path);
-        Project::of_text(path, bytes.map(|it| encoding::decode(&it).text))
+        Project::of_text(path, bytes.map(|it| encoding::decode(it).text))
     }
 
-    pub fn of_text(path: &Path, text: io::Result<Arc<str>>) -> Result<Project, Failure> {
+    pub fn of_text(path: &Path, text: io::Result<ByteString>) -> Result<Project, Failure> {
         let text = text.and_then(|text| encoding::require_text(&text).map(|()| text));
         let text = text.map_err(|error| Failure::at(path, "".into(), *error_at(0..0, error)))?;
         Project::parse(&text, path.parent().unwrap_or(path))

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use bytestring::ByteString;
 use foldhash::HashMap;
 use gcnls_diagnostics::{Code, Example, Finding, Rule, Severity, Span};
 
@@ -27,7 +28,7 @@ const MAX_TOTAL_BYTES: usize = 256 << 20;
 
 /// Finds and reads the files that a source names.
 pub trait Includes {
-    fn text(&self, request: &Request) -> Result<(PathBuf, Arc<str>), IncludeError>;
+    fn text(&self, request: &Request) -> Result<(PathBuf, ByteString), IncludeError>;
     /// For `.incbin`.
     fn bytes(&self, request: &Request) -> Result<Vec<u8>, IncludeError>;
     /// For `__FILE__`.
@@ -80,7 +81,7 @@ pub fn include_failure(error: IncludeError, name: &str, span: Span) -> Option<Fi
 pub struct NoFiles;
 
 impl Includes for NoFiles {
-    fn text(&self, _: &Request) -> Result<(PathBuf, Arc<str>), IncludeError> {
+    fn text(&self, _: &Request) -> Result<(PathBuf, ByteString), IncludeError> {
         Err(IncludeError::Unavailable)
     }
 
@@ -94,7 +95,7 @@ pub struct SourceFile {
     /// Empty for the main text.
     pub path: PathBuf,
     pub start: usize,
-    pub text: Arc<str>,
+    pub text: ByteString,
 }
 
 impl SourceFile {
@@ -121,7 +122,7 @@ pub struct Sources<'a> {
 type Binary = Result<Arc<[u8]>, IncludeError>;
 
 impl<'a> Sources<'a> {
-    pub fn new(main: Arc<str>, includes: &'a dyn Includes) -> Sources<'a> {
+    pub fn new(main: ByteString, includes: &'a dyn Includes) -> Sources<'a> {
         let main = SourceFile {
             path: PathBuf::new(),
             start: 0,
@@ -202,7 +203,7 @@ impl<'a> Sources<'a> {
         Ok(())
     }
 
-    fn add(&mut self, path: PathBuf, text: Arc<str>) -> Result<usize, IncludeError> {
+    fn add(&mut self, path: PathBuf, text: ByteString) -> Result<usize, IncludeError> {
         // The main text has no path to be known by when it includes itself.
         let is_same =
             |file: &SourceFile| file.path == path || (file.start == 0 && file.text == text);

@@ -7,6 +7,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use bytestring::ByteString;
 use foldhash::HashMap;
 use gcnls_syntax::Span;
 
@@ -55,7 +56,7 @@ pub struct Piece {
 
 #[derive(Debug)]
 struct Buffer {
-    text: Arc<str>,
+    text: ByteString,
     source: Source,
 }
 
@@ -121,7 +122,7 @@ impl Frames {
         self.add_buffer(text.into(), Source::Made { from, pieces })
     }
 
-    fn add_buffer(&mut self, text: Arc<str>, source: Source) -> BufferSpan {
+    fn add_buffer(&mut self, text: ByteString, source: Source) -> BufferSpan {
         let whole = BufferSpan {
             buffer: BufferId(self.buffers.len() as u32),
             span: Span::new(0, text.len() as u32),
@@ -139,7 +140,7 @@ impl Frames {
         self.frames.iter()
     }
 
-    pub fn shared_text(&self, buffer: BufferId) -> Arc<str> {
+    pub fn shared_text(&self, buffer: BufferId) -> ByteString {
         let buffer = self.buffers.get(buffer.0 as usize);
         buffer.map(|it| it.text.clone()).unwrap_or_default()
     }

@@ -42,7 +42,7 @@ impl Baseline {
             .map_err(|error| format!("cannot read {name}: {error}"))?;
         let mut baseline = Baseline::empty(path);
         for record in
-            serde_json::Deserializer::from_str(&encoding::decode(&bytes).text).into_iter::<Record>()
+            serde_json::Deserializer::from_str(&encoding::decode(bytes).text).into_iter::<Record>()
         {
             let record = record.map_err(|error| format!("{name} is no baseline: {error}"))?;
             let count = baseline.counts.entry(record.key).or_default();

@@ -104,7 +104,7 @@ fn contents(path: &Path, fixed: &Fixed) -> io::Result<(Vec<u8>, String)> {
             "it is not UTF-8 throughout, so it is left as it is",
         ));
     };
-    if *encoding::decode(&bytes).text != fixed.old {
+    if *encoding::decode(&bytes[..]).text != fixed.old {
         return Err(io::Error::other("it changed while it was checked"));
     }
     Ok((bytes, content))

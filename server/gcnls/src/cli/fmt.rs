@@ -99,7 +99,7 @@ fn formatted(
         return pass_over("its name does not end in .s, .S, .asm or .inc");
     }
     let bytes = read(path).map_err(|error| format!("cannot read {name}: {error}"))?;
-    let text = encoding::decode(&bytes).text;
+    let text = encoding::decode(&bytes[..]).text;
     let env = Environment {
         context,
         workspace,

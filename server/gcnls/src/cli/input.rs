@@ -3,8 +3,8 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
-use std::sync::Arc;
 
+use bytestring::ByteString;
 use gcnls_diagnostics::Code;
 use gcnls_disasm::{HEAD_BYTES, is_container};
 use gcnls_driver::encoding::{self, Decoded};
@@ -52,7 +52,7 @@ pub fn portable(name: &str) -> String {
 pub fn read(path: &Path) -> Result<Decoded, String> {
     let bytes = open(path).and_then(|(reader, size)| read_source(reader, size));
     let bytes = bytes.map_err(|error| format!("cannot read {}: {error}", name(path)))?;
-    Ok(encoding::decode(&bytes))
+    Ok(encoding::decode(bytes))
 }
 
 /// `size` is 0 if it is not known.
@@ -78,7 +78,7 @@ fn read_at_most(reader: impl Read, size: u64, limit: usize) -> io::Result<Option
 }
 
 pub enum Input {
-    Text(Arc<str>),
+    Text(ByteString),
     /// An ELF file or an offload bundle.
     Binary(Vec<u8>),
 }
@@ -97,7 +97,7 @@ pub fn read_any(path: &Path) -> Result<Input, String> {
             return read_binary(whole, size).map(Input::Binary);
         }
         Ok(Input::Text(
-            encoding::decode(&read_source(whole, size)?).text,
+            encoding::decode(read_source(whole, size)?).text,
         ))
     };
     read().map_err(|error| format!("cannot read {}: {error}", name(path)))
@@ -146,7 +146,7 @@ pub fn analyse_binary(
     require_valid_configuration(analysis, &Context::default())
 }
 
-pub fn subject(path: &Path, text: Arc<str>) -> Subject {
+pub fn subject(path: &Path, text: ByteString) -> Subject {
     let mut subject = Subject::of_file(path, text);
     if is_stdin(path) {
         subject.path = None;
@@ -157,7 +157,7 @@ pub fn subject(path: &Path, text: Arc<str>) -> Subject {
 /// Analyses a text as the assembler's main file.
 pub fn assemble(
     path: &Path,
-    text: Arc<str>,
+    text: ByteString,
     context: &Context,
     workspace: &Workspace,
 ) -> Result<Analysis, Failure> {

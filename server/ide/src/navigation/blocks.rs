@@ -93,7 +93,7 @@ impl<'a> Blocks<'a> {
         let declare = |span: &Span| Occurrence {
             name: span.of(line.text),
             start: start + span.start as usize,
-            space: Space::Parameter(start),
+            space: Space::Parameter(start as u32),
             role: Role::Definition,
         };
         self.parameters.extend(parameters.iter().map(declare));
@@ -130,7 +130,7 @@ impl<'a> Blocks<'a> {
         if block.parameters.is_empty() {
             return;
         }
-        let space = Space::Parameter(block.start);
+        let space = Space::Parameter(block.start as u32);
         for hole in find_holes(body, &block.parameters, false) {
             let Filler::Parameter(number) = hole.filler else {
                 continue;

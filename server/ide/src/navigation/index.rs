@@ -3,9 +3,11 @@
 
 use std::collections::{HashMap, HashSet};
 use std::ops::{ControlFlow, Range};
+use std::sync::Arc;
 
+use gcnls_expand::PushAmply;
 use gcnls_object::Program;
-use gcnls_syntax::{Scanned, scan_lines};
+use gcnls_syntax::{Scanned, Span, scan_lines};
 
 use super::blocks::{Block, Blocks};
 use super::metadata;
@@ -19,7 +21,7 @@ pub enum Space {
     Symbol,
     Macro,
     /// A parameter of the macro or the `.irp` whose first line starts here.
-    Parameter(usize),
+    Parameter(u32),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,7 +32,7 @@ pub enum Role {
 }
 
 #[derive(Clone, Debug)]
-pub struct Occurrence<Text = Box<str>> {
+pub struct Occurrence<Text = Arc<str>> {
     pub name: Text,
     pub start: usize,
     pub space: Space,
@@ -48,7 +50,7 @@ impl Occurrence {
 pub struct Index {
     pub(crate) occurrences: Vec<Occurrence>,
     /// Each word that looks like a register, although a symbol may have that name.
-    pub(crate) registers: Vec<(Range<usize>, RegisterKind)>,
+    pub(crate) registers: Vec<(Span, RegisterKind)>,
     pub(crate) numeric: NumericLabels,
     pub source_lines: SourceLines,
     /// Whether each function may have labels of the same names, as in a dump.
@@ -141,7 +143,7 @@ impl<'a> Builder<'a> {
             Word::Name(name, space, role) => {
                 let kernel = name.strip_suffix(".kd");
                 let kernel = kernel.filter(|it| role == Role::Use && self.kernels.contains(it));
-                self.names.push(Occurrence {
+                self.names.push_amply(Occurrence {
                     name: kernel.unwrap_or(name),
                     start: start + at,
                     space,
@@ -150,7 +152,7 @@ impl<'a> Builder<'a> {
             }
             Word::Keyword(name) => self.keywords.push((head, name, start + at)),
             Word::Register(length, kind) => {
-                (index.registers).push((start + at..start + at + length, kind));
+                (index.registers).push_amply((Span::new((start + at) as u32, (start + at + length) as u32), kind));
             }
             Word::Numeric(length, number, direction) => {
                 let range = start + at..start + at + length;
@@ -180,7 +182,7 @@ impl<'a> Builder<'a> {
             self.names.push(Occurrence {
                 name,
                 start,
-                space: Space::Parameter(nearest),
+                space: Space::Parameter(nearest as u32),
                 role: Role::Use,
             });
         }
@@ -206,8 +208,9 @@ impl<'a> Builder<'a> {
         self.names.retain(|it| known.contains(&(it.space, it.name)));
         (self.names).sort_by_key(|it| (it.start, it.space == Space::Symbol));
         self.names.dedup_by_key(|it| it.start);
-        let owned = self.names.iter().map(|it| Occurrence {
-            name: it.name.into(),
+        let mut spellings = HashMap::<&str, Arc<str>>::new();
+        let owned = self.names.into_iter().map(|it| Occurrence {
+            name: (spellings.entry(it.name).or_insert_with(|| it.name.into())).clone(),
             start: it.start,
             space: it.space,
             role: it.role,

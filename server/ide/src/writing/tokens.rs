@@ -51,16 +51,16 @@ pub fn tokens(program: &Program, index: &Index, lines: Range<usize>) -> Vec<Toke
     tokens.extend(numeric.map(|it| plain(it.range.clone(), TokenKind::Label)));
 
     let written = written_registers(program, lines.clone());
-    let registers = starting_in(&index.registers, &lines, |(range, _)| range.start);
-    tokens.extend(registers.map(|(range, kind)| Token {
-        range: range.clone(),
+    let registers = starting_in(&index.registers, &lines, |(span, _)| span.start as usize);
+    tokens.extend(registers.map(|(span, kind)| Token {
+        range: span.range(),
         kind: match kind {
             RegisterKind::Scalar => TokenKind::Sgpr,
             RegisterKind::Vector => TokenKind::Vgpr,
             RegisterKind::Accumulator => TokenKind::Agpr,
             RegisterKind::Special => TokenKind::SpecialRegister,
         },
-        is_written: written.contains(&range.start),
+        is_written: written.contains(&(span.start as usize)),
     }));
     tokens.retain(|it| !it.range.is_empty());
     tokens.sort_by_key(|it| it.range.start);
@@ -83,8 +83,8 @@ fn kind_of_name(index: &Index, name: &Occurrence) -> TokenKind {
     match name.space {
         Space::Macro => TokenKind::Macro,
         Space::Parameter(_) => TokenKind::Parameter,
-        Space::Symbol if index.functions.contains(&name.name) => TokenKind::Function,
-        Space::Symbol if index.labels.contains(&name.name) => TokenKind::Label,
+        Space::Symbol if index.functions.contains(&*name.name) => TokenKind::Function,
+        Space::Symbol if index.labels.contains(&*name.name) => TokenKind::Label,
         Space::Symbol => TokenKind::Variable,
     }
 }

@@ -12,6 +12,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
+use bytestring::ByteString;
 use gcnls_analysis::resources::{self, Resources};
 use gcnls_diagnostics::Diagnostic;
 use gcnls_isa::Target;
@@ -53,7 +54,7 @@ impl HostFile<'_> {
 /// The compiled code for one target.
 pub struct Code {
     pub target: Target,
-    pub text: Arc<str>,
+    pub text: ByteString,
     /// For each line of `text`, the places that it came from: the innermost, then each call.
     pub origins: Vec<Arc<[usize]>>,
     pub instantiations: Vec<Instantiation>,

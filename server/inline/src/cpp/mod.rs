@@ -20,7 +20,8 @@ mod scope;
 mod tests;
 mod types;
 
-use std::sync::Arc;
+
+use bytestring::ByteString;
 
 use crate::AsmStatement;
 
@@ -62,7 +63,7 @@ pub struct Context<'a> {
 
 #[derive(Debug)]
 pub struct Header {
-    pub text: Arc<str>,
+    pub text: ByteString,
     /// The names that it includes, each with the index of that header.
     pub includes: Vec<(String, usize)>,
 }

@@ -4,6 +4,7 @@ mod directive;
 
 use std::sync::Arc;
 
+use bytestring::ByteString;
 use gcnls_diagnostics::Checked;
 use gcnls_expand::source::Origin;
 use gcnls_expand::symbols::{Meaning, Place};
@@ -129,7 +130,7 @@ impl<'b> Builder<'b> {
         }
     }
 
-    pub fn begin(&mut self, text: Arc<str>, listing: Option<Arc<Listing>>) {
+    pub fn begin(&mut self, text: ByteString, listing: Option<Arc<Listing>>) {
         self.replay = listing.and_then(Replay::of);
         let cache = &*self.reuse.cache;
         // Growing by steps would copy the lists, and touch twice the memory.

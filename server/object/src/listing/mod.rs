@@ -13,8 +13,8 @@ mod words;
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::Arc;
 
+use bytestring::ByteString;
 use gcnls_isa::Target;
 
 use super::Options;
@@ -26,11 +26,11 @@ pub use words::Words;
 
 #[derive(Debug)]
 pub struct Listing {
-    pub(super) source: Arc<str>,
+    pub(super) source: ByteString,
     /// The source, with blanks for what is not assembly.
-    pub(super) text: Arc<str>,
+    pub(super) text: ByteString,
     /// As `text`, and without the descriptors, which a disassembler cannot print exactly.
-    pub(super) evaluated: Arc<str>,
+    pub(super) evaluated: ByteString,
     /// Whether it is no input for an assembler. Labels may then repeat, or be missing.
     pub(super) is_dump: bool,
     rows: Vec<Row>,

@@ -1,8 +1,8 @@
 //! Divides a listing into its code and the text around that.
 
 use std::ops::Range;
-use std::sync::Arc;
 
+use bytestring::ByteString;
 use foldhash::HashSet;
 use gcnls_syntax::is_name_character;
 
@@ -38,7 +38,7 @@ struct ListingParser<'a> {
 }
 
 impl Listing {
-    pub fn read(source: &Arc<str>) -> Option<Listing> {
+    pub fn read(source: &ByteString) -> Option<Listing> {
         let style = recognise::style_of(source)?;
         let mut lines = Vec::from_iter(lines(source, 0));
         for line in &mut lines {
@@ -58,7 +58,7 @@ impl Listing {
                 reader.blank(line.code.clone());
             }
         }
-        let text: Arc<str> = str::from_utf8(&reader.text).ok()?.into();
+        let text: ByteString = str::from_utf8(&reader.text).ok()?.into();
         let mut evaluated = text.clone();
         if !reader.descriptors.is_empty() {
             (std::mem::take(&mut reader.descriptors).into_iter()).for_each(|it| reader.blank(it));

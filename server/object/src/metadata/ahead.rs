@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use bytestring::ByteString;
 use gcnls_syntax::{Statement, parse_line};
 
 use super::{Blocks, CheckedBlock};
@@ -15,7 +16,7 @@ const CLOSER: &str = ".end_amdgpu_metadata";
 const MAX_TAIL_BYTES: usize = 4096;
 
 pub struct Job {
-    text: Arc<str>,
+    text: ByteString,
     start: usize,
     result: OnceLock<Option<Arc<CheckedBlock>>>,
 }
@@ -42,7 +43,7 @@ impl Job {
 impl Blocks {
     pub fn start_ahead(
         &mut self,
-        text: &Arc<str>,
+        text: &ByteString,
         last: Option<&CheckedBlock>,
         workers: &dyn Workers,
     ) {

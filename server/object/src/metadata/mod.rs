@@ -14,6 +14,7 @@ mod yaml;
 
 use std::sync::Arc;
 
+use bytestring::ByteString;
 use gcnls_diagnostics::{Checked, Code, Example, Rule, Severity};
 use gcnls_expand::Context;
 use gcnls_expand::source::Origin;
@@ -64,7 +65,7 @@ pub(crate) struct Blocks {
 
 /// All that comes of the text of one block.
 pub(crate) struct CheckedBlock {
-    text: Arc<str>,
+    text: ByteString,
     findings: Vec<gcnls_diagnostics::Finding>,
     kernels: Vec<KernelMetadata>,
 }

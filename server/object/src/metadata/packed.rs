@@ -1,8 +1,8 @@
 //! Metadata as an object file holds it: MessagePack in a note.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
+use bytestring::ByteString;
 use gcnls_syntax::Span;
 use rmpv::Value;
 
@@ -21,12 +21,12 @@ pub struct Notes {
 
 #[derive(Debug)]
 struct Block {
-    text: Arc<str>,
+    text: ByteString,
     body: Span,
 }
 
 impl Notes {
-    pub(super) fn add_block(&mut self, text: Arc<str>, body: Span, is_pal: bool) {
+    pub(super) fn add_block(&mut self, text: ByteString, body: Span, is_pal: bool) {
         match is_pal {
             true => self.pal = Some(Block { text, body }),
             false => self.hsa.push(Block { text, body }),

@@ -9,6 +9,7 @@ use std::hash::BuildHasher;
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
+use bytestring::ByteString;
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
 use gcnls_diagnostics::Finding;
@@ -22,6 +23,7 @@ use crate::workers::{Workers, spawn_guarded};
 
 /// A millisecond or two of work.
 const JOB_BYTES: usize = 24 << 10;
+const USUAL_LINE_BYTES: usize = 32;
 const JOBS_PER_THREAD: usize = 3;
 /// A longer line might need a deeper stack than a pool's threads have.
 const MAX_CODE_BYTES: usize = 300;
@@ -34,7 +36,7 @@ const SYMBOLS_PER_LINE: usize = 16;
 type Seen = Vec<(u64, Option<CleanLine>)>;
 
 pub struct Ahead {
-    text: Arc<str>,
+    text: ByteString,
     workers: Option<Arc<dyn Workers>>,
     /// In the order of the text.
     jobs: VecDeque<Arc<Job>>,
@@ -56,7 +58,7 @@ struct Values {
 }
 
 struct Job {
-    text: Arc<str>,
+    text: ByteString,
     range: Range<usize>,
     target: Target,
     values: Arc<Values>,
@@ -71,7 +73,7 @@ pub fn may_be_instruction(code: &str) -> bool {
 }
 
 impl Ahead {
-    pub fn new(text: Arc<str>, workers: Option<Arc<dyn Workers>>) -> Ahead {
+    pub fn new(text: ByteString, workers: Option<Arc<dyn Workers>>) -> Ahead {
         Ahead {
             text,
             workers,
@@ -162,7 +164,8 @@ impl Job {
 
     fn assemble(&self, seen: &mut Seen) -> Vec<CleanLine> {
         let mut scanner = Scanner::new(self.text.get(self.range.clone()).unwrap_or_default());
-        let (mut lines, variables) = (Vec::new(), self.values.variables);
+        let mut lines = Vec::with_capacity(JOB_BYTES / USUAL_LINE_BYTES);
+        let variables = self.values.variables;
         while let Some(at) = scanner.position() {
             let Some(plain) = scanner.peek() else {
                 scanner.scan();
@@ -186,7 +189,7 @@ impl Job {
                     scanner.skip(&plain);
                     Some(same.clean.clone())
                 }
-                None => self.assemble_next(&mut scanner, &plain).map(Arc::new),
+                None => self.assemble_next(&mut scanner, &plain),
             };
             if let Some(clean) = clean {
                 let line = CleanLine {

@@ -37,7 +37,7 @@ impl Encoded {
 }
 
 /// The names in a line, each once, with their values.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Names(pub SmallVec<[(Span, i64); 2]>);
 
 impl Names {
@@ -90,6 +90,7 @@ pub fn number_for(value: Value) -> Option<i64> {
     }
 }
 
+#[derive(Clone)]
 pub struct Clean {
     pub target: Target,
     pub names: Names,
@@ -103,7 +104,7 @@ pub struct CleanLine {
     pub code: Span,
     /// With these, its names are known to have their values.
     pub variables: Option<Variables>,
-    pub clean: Arc<Clean>,
+    pub clean: Clean,
 }
 
 impl CleanLine {

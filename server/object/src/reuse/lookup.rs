@@ -3,8 +3,8 @@
 //! The lines of a large main text are read once each and in order, so they are assembled ahead and found
 //! by their place. All others go by their text.
 
-use std::sync::Arc;
 
+use bytestring::ByteString;
 use gcnls_expand::{Context, ExpandedLine};
 use gcnls_isa::Target;
 use gcnls_syntax::{ArgumentKind, Span, Statement};
@@ -27,7 +27,7 @@ impl<'c> Reuse<'c> {
         Reuse { cache, ahead: None }
     }
 
-    pub fn begin_main_text(&mut self, text: Arc<str>) {
+    pub fn begin_main_text(&mut self, text: ByteString) {
         if text.len() >= self.cache.thresholds.main_text_bytes && !self.cache.keeps_main_text {
             self.ahead = Some(Ahead::new(text, self.cache.workers.clone()));
         }
@@ -50,7 +50,7 @@ impl<'c> Reuse<'c> {
         let line = ahead.line(cx.origin.start as usize, target, &cx.symbols);
         let line = line.filter(|it| it.holds(code, target, &scope));
         ahead.failures += usize::from(line.is_none());
-        let mut encoded = line?.clean.encoded.clone();
+        let mut encoded = line?.clean.encoded;
         if let Some(shared) = &mut self.cache.shared {
             shared.share(code, &mut encoded);
         }

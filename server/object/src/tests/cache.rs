@@ -1,5 +1,7 @@
 //! The cache changes nothing, whatever it has seen before.
 
+use std::sync::Arc;
+
 use super::*;
 
 const LINES: &str = r#"v_mov_b32 v[a], b|v_mov_b32 v[a], b ; é😀|v_add_f32 v1, s[b], v[a+1] // c|s_mov_b32 s0, a|s_mov_b32 s0, top

@@ -20,8 +20,8 @@ mod robustness;
 mod targets;
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
+use bytestring::ByteString;
 use gcnls_diagnostics::Code;
 
 use super::*;
@@ -52,7 +52,7 @@ fn run_with(targets: &str, source: &str, files: &[(&str, &str)]) -> Program {
 struct Folder<'a>(&'a [(&'a str, &'a str)]);
 
 impl Includes for Folder<'_> {
-    fn text(&self, request: &Request) -> Result<(PathBuf, Arc<str>), IncludeError> {
+    fn text(&self, request: &Request) -> Result<(PathBuf, ByteString), IncludeError> {
         let found = self.0.iter().find(|(name, _)| *name == request.name);
         let (name, text) = found.ok_or(IncludeError::NotFound)?;
         Ok((name.into(), (*text).into()))

@@ -2,14 +2,15 @@
 
 use std::ops::Range;
 use std::path::PathBuf;
-use std::sync::Arc;
+
+use bytestring::ByteString;
 
 use super::*;
 
 struct Headers;
 
 impl Includes for Headers {
-    fn text(&self, request: &Request) -> Result<(PathBuf, Arc<str>), IncludeError> {
+    fn text(&self, request: &Request) -> Result<(PathBuf, ByteString), IncludeError> {
         let text = match request.name {
             "outer.h" => "#include \"wrong.h\"\n",
             "wrong.h" => "#define PAIR v[1:2]\nv_mov_b64 PAIR, 0\n",

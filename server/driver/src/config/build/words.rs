@@ -80,7 +80,7 @@ impl<'a> ResponseFiles<'a> {
             let (stamp, content) = self.read.entry((path.clone(), quoting)).or_insert_with(|| {
                 let stamp = self.fs.stamp(&path);
                 let bytes = self.fs.read(&path).unwrap_or_default();
-                (stamp, quoting.split(&encoding::decode(&bytes).text).into())
+                (stamp, quoting.split(&encoding::decode(bytes).text).into())
             });
             words.splice(at..=at, content.iter().cloned());
             read.push((path, *stamp));

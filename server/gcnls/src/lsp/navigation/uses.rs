@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
+use bytestring::ByteString;
 use gcnls_driver::language::is_include_file;
 use gcnls_driver::{
     Analysis, Caches, Environment, IncludeResolver, IncludedNames, SearchScope, SourceText, Subject,
@@ -31,7 +31,7 @@ pub struct Uses {
 }
 
 pub struct FileUses {
-    pub text: Arc<str>,
+    pub text: ByteString,
     /// Whether the name is defined there, by offset.
     pub places: BTreeMap<usize, bool>,
 }
@@ -72,7 +72,7 @@ impl Unit {
         }
     }
 
-    fn text_of(&self, index: usize) -> &Arc<str> {
+    fn text_of(&self, index: usize) -> &ByteString {
         match index {
             0 => &self.main.text,
             _ => &self.expansion.files[index].text,

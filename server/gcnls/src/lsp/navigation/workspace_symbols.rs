@@ -130,7 +130,7 @@ fn present_files(workspace: &Workspace) -> HashMap<PathBuf, Version> {
 
 fn read(path: &Path, version: &Version) -> Option<Vec<Symbol>> {
     let text = match version {
-        Version::Saved(_) => encoding::decode(&DISK.read(path).ok()?).text,
+        Version::Saved(_) => encoding::decode(DISK.read(path).ok()?).text,
         Version::Open(buffer) => buffer.upgrade()?.text().ok()?,
     };
     let found = declarations(&text);

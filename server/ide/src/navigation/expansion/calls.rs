@@ -53,7 +53,7 @@ fn unquoted<'a>(name: Name, text: Slice<'a>) -> Slice<'a> {
 }
 
 fn parameter_space(header: Slice) -> Space {
-    Space::Parameter(header.first_typed().unwrap_or_default() as usize)
+    Space::Parameter(header.first_typed().unwrap_or_default() as u32)
 }
 
 impl TextExpander<'_> {

@@ -12,8 +12,8 @@ mod traced;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::rc::Rc;
-use std::sync::Arc;
 
+use bytestring::ByteString;
 use gcnls_object::{Includes, SourceFile};
 
 use super::index::Space;
@@ -68,7 +68,7 @@ pub(super) enum Usage {
 impl Expansion {
     /// `name` is the one whose mentions are wanted. It and `new` are told apart from the assembler's
     /// own words, such as modifiers; any other word counts as a symbol.
-    pub fn new(main: Arc<str>, includes: &dyn Includes, name: &str, new: &str) -> Expansion {
+    pub fn new(main: ByteString, includes: &dyn Includes, name: &str, new: &str) -> Expansion {
         let main = SourceFile {
             path: includes.main_path().map(PathBuf::from).unwrap_or_default(),
             start: 0,

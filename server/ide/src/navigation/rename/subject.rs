@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
+use bytestring::ByteString;
 use gcnls_object::{IncludeError, Includes, Program, Request};
 use gcnls_syntax::is_name_character;
 
@@ -30,7 +30,7 @@ pub fn renamable(program: &Program, index: &Index, offset: usize) -> Result<Rang
     let is_register = index
         .registers
         .iter()
-        .any(|(range, _)| range.contains(&offset))
+        .any(|(span, _)| span.range().contains(&offset))
         && !index.occurrences.iter().any(|it| *it.name == *word);
     if word.is_empty() || is_register {
         return Err(NOT_A_NAME.to_owned());
@@ -52,7 +52,7 @@ pub fn renamable(program: &Program, index: &Index, offset: usize) -> Result<Rang
 struct Loaded<'a>(&'a Program);
 
 impl Includes for Loaded<'_> {
-    fn text(&self, request: &Request) -> Result<(PathBuf, Arc<str>), IncludeError> {
+    fn text(&self, request: &Request) -> Result<(PathBuf, ByteString), IncludeError> {
         let name = Path::new(request.name).file_name();
         let found = self.0.files.iter().find(|it| it.path.file_name() == name);
         let file = found.ok_or(IncludeError::NotFound)?;
