@@ -104,6 +104,8 @@ pub enum RegisterIndex<'a> {
     Number(u32),
     /// `v[first]` or `v[first:last]`
     Range(Box<Expr<'a>>, Option<Box<Expr<'a>>>),
+    /// The same, worked out as it was read. Only `Scanner::instruction` gives it.
+    Known(u16, u16),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

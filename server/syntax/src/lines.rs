@@ -110,9 +110,13 @@ impl<'a> Scanner<'a> {
     }
 
     /// Reads the line that `peek` gave, if it is one instruction with no label and no error. It may
-    /// pass over a rare form too.
-    pub fn instruction(&mut self, line: &PlainLine<'a>) -> Option<Instruction<'a>> {
-        match plain::tokens(line.code, &mut self.tokens) {
+    /// pass over a rare form too. `value_of` gives the symbol at a place in the line, for the number of a register.
+    pub fn instruction(
+        &mut self,
+        line: &PlainLine<'a>,
+        mut value_of: impl FnMut(Span) -> Option<i64>,
+    ) -> Option<Instruction<'a>> {
+        match plain::tokens(line.code, &mut self.tokens, &mut value_of) {
             Some(()) => self.skip(line),
             None => self.scan()?.lexed.error.is_none().then_some(())?,
         }

@@ -26,6 +26,7 @@ fn show(operands: &[Operand]) -> String {
         }) => {
             let index = match index {
                 RegisterIndex::Number(number) => number.to_string(),
+                RegisterIndex::Known(first, last) => format!("[{first}:{last}]"),
                 RegisterIndex::Range(first, None) => format!("[{}]", show_expr(first)),
                 RegisterIndex::Range(first, Some(last)) => {
                     format!("[{}:{}]", show_expr(first), show_expr(last))

@@ -123,6 +123,8 @@ pub enum Kind {
     #[token(">=")]
     GreaterOrEqual,
 
+    /// `v[base+1:base+2]`, from the short cut. Its value holds the first number, and from bit 16 the last.
+    KnownRegister,
     /// An integer of 65 to 128 bits.
     WideInteger,
     /// Text that can be part of no statement.
@@ -233,7 +235,7 @@ impl<'a> Token<'a> {
 }
 
 /// The common case of `integer`.
-fn short_decimal(digits: &[u8]) -> Option<u64> {
+pub fn short_decimal(digits: &[u8]) -> Option<u64> {
     let add = |value: u64, digit: &u8| {
         digit
             .is_ascii_digit()

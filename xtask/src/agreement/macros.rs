@@ -4,8 +4,8 @@
 use std::fs;
 use std::path::PathBuf;
 
-use bytestring::ByteString;
 use anyhow::{Result, ensure};
+use bytestring::ByteString;
 use fastrand::Rng;
 use gcnls_isa::Target;
 use gcnls_object::{IncludeError, Includes, Options, Request};

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use bytestring::ByteString;
 use anyhow::{Context, Result, ensure};
+use bytestring::ByteString;
 use fastrand::Rng;
 use gcnls_isa::{Processor, Target};
 use gcnls_object::{IncludeError, Includes, Options, Program, Request};

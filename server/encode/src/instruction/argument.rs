@@ -306,6 +306,7 @@ impl<'a> Context<'a> {
         };
         let (first, last) = match &written.index {
             RegisterIndex::Number(number) => (Some(i64::from(*number)), Some(i64::from(*number))),
+            RegisterIndex::Known(first, last) => (Some(i64::from(*first)), Some(i64::from(*last))),
             RegisterIndex::Range(first, last) => {
                 let first = self.absolute(first)?;
                 (

@@ -152,7 +152,10 @@ impl<'a> Builder<'a> {
             }
             Word::Keyword(name) => self.keywords.push((head, name, start + at)),
             Word::Register(length, kind) => {
-                (index.registers).push_amply((Span::new((start + at) as u32, (start + at + length) as u32), kind));
+                (index.registers).push_amply((
+                    Span::new((start + at) as u32, (start + at + length) as u32),
+                    kind,
+                ));
             }
             Word::Numeric(length, number, direction) => {
                 let range = start + at..start + at + length;

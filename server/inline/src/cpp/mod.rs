@@ -20,7 +20,6 @@ mod scope;
 mod tests;
 mod types;
 
-
 use bytestring::ByteString;
 
 use crate::AsmStatement;

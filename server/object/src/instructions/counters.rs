@@ -47,6 +47,7 @@ pub fn count_registers(out: &mut Emitter, operands: &[Operand], rises: &mut Vec<
         let scope = out.scope();
         let last = match &register.index {
             RegisterIndex::Number(number) => Some(i64::from(*number)),
+            RegisterIndex::Known(_, last) => Some(i64::from(*last)),
             RegisterIndex::Range(first, last) => {
                 let term = Term::of(last.as_ref().unwrap_or(first), &scope);
                 term.ok().and_then(|term| term.constant())

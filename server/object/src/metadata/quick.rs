@@ -102,7 +102,21 @@ impl Reader<'_> {
                 if reader.end_line().is_none() {
                     return reader.rest_of_line(depth);
                 }
-                (reader.column() > column).then(|| reader.block(depth + 1))?
+                if reader.column() > column {
+                    return reader.block(depth + 1);
+                }
+                // Where the dashes stand under the key, the scanner starts a list at its first item.
+                let item = reader
+                    .rest()
+                    .strip_prefix("- ")
+                    .filter(|_| reader.column() == column)?;
+                let span = reader
+                    .source
+                    .word(reader.source.text.len() - item.trim_start_matches(' ').len());
+                Some(Node {
+                    span,
+                    ..reader.block(depth + 1)?
+                })
             })?;
         }
         (!pairs.is_empty()).then_some(Content::Map(pairs))
@@ -204,7 +218,7 @@ mod tests {
 
     const BLOCK: &str = "---\namdhsa.kernels:\n  - .args:\n      - .offset:  0\n        .type_name: 'float*'\n      \
         - { .name: p in , .size : 8 }\n    .language: OpenCL C\n    .sizes: [256, [1], {}]\n\n\
-        amdhsa.target: amdgcn-amd-amdhsa--gfx942\namdhsa.version:\n - 1\n - 2\n...\n\n\t";
+        amdhsa.target: amdgcn-amd-amdhsa--gfx942\namdhsa.version:\n- 1\n- 2\n...\n\n\t";
 
     /// Whether the short cut reads it.
     fn compare(text: &str) -> bool {

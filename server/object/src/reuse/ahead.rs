@@ -18,7 +18,7 @@ use gcnls_expand::symbols::{Table, Variables, binary, unary};
 use gcnls_isa::Target;
 use gcnls_syntax::{Expr, ExprKind, PlainLine, Scanner, Span};
 
-use super::clean::{Clean, CleanLine, Encoded, Names};
+use super::clean::{Clean, CleanLine, Encoded, Names, plain_name};
 use crate::workers::{Workers, spawn_guarded};
 
 /// A millisecond or two of work.
@@ -208,13 +208,16 @@ impl Job {
     }
 
     fn assemble_next<'t>(&self, scanner: &mut Scanner<'t>, line: &PlainLine<'t>) -> Option<Clean> {
-        let (instruction, code) = (&scanner.instruction(line)?, line.code);
+        let code = line.code;
         let symbols = CopiedSymbols {
-            code: code.get(..instruction.span.end as usize)?,
+            code,
             values: &self.values,
             names: RefCell::default(),
             has_given_up: Cell::new(false),
         };
+        let instruction = &scanner.instruction(line, |name| symbols.number_of(name))?;
+        // A comment's sign in quotes cuts the line short.
+        code.get(..instruction.span.end as usize)?;
         let assembled = assemble_clean(code, instruction, self.target, &symbols)?;
         let (encoded, names) = (Encoded::of(instruction, assembled), symbols.names.take());
         (!symbols.has_given_up.get() && names.cover(&encoded, code)).then_some(Clean {
@@ -234,9 +237,16 @@ struct CopiedSymbols<'a> {
 }
 
 impl CopiedSymbols<'_> {
-    fn name(&self, symbol: &Expr) -> Option<Value> {
+    fn name(&self, symbol: Span) -> Option<Value> {
         let look_up = |name: &str| *self.values.by_name.get(name).unwrap_or(&Value::Relocatable);
         self.names.borrow_mut().read(symbol, self.code, look_up)
+    }
+
+    fn number_of(&self, symbol: Span) -> Option<i64> {
+        match self.name(symbol)? {
+            Value::Absolute(value) => Some(value),
+            _ => None,
+        }
     }
 
     fn number(&self, expr: &Expr) -> Option<i64> {
@@ -247,10 +257,7 @@ impl CopiedSymbols<'_> {
             ExprKind::Binary(op, left, right) => {
                 binary(*op, self.number(left)?, self.number(right)?)
             }
-            _ => match self.name(expr)? {
-                Value::Absolute(value) => Some(value),
-                _ => None,
-            },
+            _ => plain_name(expr).and_then(|_| self.number_of(expr.span)),
         }
     }
 }
@@ -258,7 +265,7 @@ impl CopiedSymbols<'_> {
 impl Symbols for CopiedSymbols<'_> {
     fn evaluate(&self, expr: &Expr) -> Result<Value, Finding> {
         let value = match expr.kind {
-            ExprKind::Symbol(_) => self.name(expr),
+            ExprKind::Symbol(_) => plain_name(expr).and_then(|_| self.name(expr.span)),
             _ => self.number(expr).map(Value::Absolute),
         };
         self.has_given_up.update(|it| it || value.is_none());

@@ -48,7 +48,12 @@ impl Names {
             return None;
         };
         let mut names = Names::default();
-        let mut note = |name: &Expr| names.read(name, line.text, |it| scope.value(it)).map(drop);
+        let mut note = |name: &Expr| {
+            plain_name(name)?;
+            names
+                .read(name.span, line.text, |it| scope.value(it))
+                .map(drop)
+        };
         each_name_in_operands(&instruction.operands, &mut note)?;
         names.cover(encoded, line.text).then_some(names)
     }
@@ -56,16 +61,16 @@ impl Names {
     /// Notes a symbol of the line `text`. `None` if a number cannot stand for it.
     pub fn read(
         &mut self,
-        symbol: &Expr,
+        symbol: Span,
         text: &str,
         look_up: impl FnOnce(&str) -> Value,
     ) -> Option<Value> {
-        let name = plain_name(symbol)?;
+        let name = Some(symbol.of(text)).filter(|it| !may_be_built_in(it))?;
         let number = match self.0.iter().find(|(span, _)| span.of(text) == name) {
             Some(&(_, number)) => number,
             None => {
                 let number = number_for(look_up(name))?;
-                self.0.push((symbol.span, number));
+                self.0.push((symbol, number));
                 number
             }
         };

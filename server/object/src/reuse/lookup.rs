@@ -3,7 +3,6 @@
 //! The lines of a large main text are read once each and in order, so they are assembled ahead and found
 //! by their place. All others go by their text.
 
-
 use bytestring::ByteString;
 use gcnls_expand::{Context, ExpandedLine};
 use gcnls_isa::Target;

@@ -39,7 +39,8 @@ fn results(program: &Program) -> String {
             it.bytes(),
             it.jump,
             it.target.to_string(),
-            it.inst.spans().count(),
+            Vec::from_iter(it.inst.spans().map(|(slot, span)| (slot.name, span))),
+            Vec::from_iter(it.inst.registers()),
         )
     });
     let found = program
@@ -97,6 +98,63 @@ fn a_program_is_the_same_after_any_edits() {
             cache.prune();
         }
     }
+}
+
+#[test]
+fn sums_that_are_worked_out_early_name_the_same_registers() {
+    let terms = [
+        "vgprA",
+        "b",
+        "b",
+        "s_c",
+        "0",
+        "1",
+        "2",
+        "010",
+        "0x2",
+        "250",
+        "big",
+        "less",
+        "top",
+        "v1",
+        "b@abs32@lo",
+        "",
+        "b ",
+        "(1)",
+    ];
+    let lines = [
+        "v_mov_b32 v[X], s[X]",
+        "v_add_f32 v[X], -v[X], |v[X]|",
+        "s_mov_b64 s[X:X], 0",
+        "v_accvgpr_read_b32 v1, a[X]",
+        "ds_read_b64 v[X:X], v[X] offset:X",
+    ];
+    let mut source = "vgprA = 4\nb = 1\ns_c = 2\nbig = 65537\nless = -1\ntop:\n".to_owned();
+    let mut rng = fastrand::Rng::with_seed(1);
+    for _ in 0..1500 {
+        let mut line = lines[rng.usize(..lines.len())].to_owned();
+        while line.contains('X') {
+            let known = [7, 7, 7, terms.len()][rng.usize(..4)];
+            let sum = Vec::from_iter((0..rng.usize(1..4)).map(|_| terms[rng.usize(..known)]));
+            line = line.replacen('X', &sum.join("+"), 1);
+        }
+        source += &(line + "\n");
+    }
+    let run = |mut cache: Cache| {
+        reassemble(
+            source.as_str().into(),
+            &options("gfx942"),
+            &Folder(&[]),
+            &mut cache,
+        )
+    };
+    let ahead = run(Cache::default());
+    assert!(
+        ahead.instructions.len() > 500,
+        "{}",
+        ahead.instructions.len()
+    );
+    assert_eq!(results(&ahead), results(&run(disabled())));
 }
 
 #[test]

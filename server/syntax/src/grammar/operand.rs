@@ -116,7 +116,7 @@ fn negation<'t, 'a: 't>() -> impl Rule<'t, 'a, ()> {
 }
 
 pub fn starts_register(token: &Token) -> bool {
-    token.kind == Kind::Register
+    matches!(token.kind, Kind::Register | Kind::KnownRegister)
         || (token.kind == Kind::RegisterPrefix && token.next == Kind::OpenBracket)
 }
 

@@ -102,7 +102,7 @@ impl<'t, 'a> QuickParser<'t, 'a> {
         let mut operands = Vec::with_capacity(6);
         while let Some(first) = self.peek() {
             let kind = match first.kind {
-                Kind::Register | Kind::SpecialRegister => self.register()?,
+                Kind::Register | Kind::SpecialRegister | Kind::KnownRegister => self.register()?,
                 Kind::Ampersand | Kind::Bar if operands.last().is_some_and(takes_joiner) => {
                     let joiner = self.take()?.text.chars().next()?;
                     operands.push(operand(OperandKind::Joiner(joiner), first.span));
@@ -178,7 +178,11 @@ impl<'t, 'a> QuickParser<'t, 'a> {
             }
             (
                 Kind::Minus,
-                Kind::Register | Kind::SpecialRegister | Kind::Bar | Kind::RegisterPrefix,
+                Kind::Register
+                | Kind::KnownRegister
+                | Kind::SpecialRegister
+                | Kind::Bar
+                | Kind::RegisterPrefix,
             ) => {
                 self.at += 1;
                 let inner = self.spanned(QuickParser::source)?;
@@ -207,6 +211,10 @@ impl<'t, 'a> QuickParser<'t, 'a> {
         let name = self.take()?;
         let (index, suffix) = match name.kind {
             Kind::SpecialRegister => return Some(OperandKind::SpecialRegister(name.text)),
+            Kind::KnownRegister => (
+                RegisterIndex::Known(name.value as u16, (name.value >> 16) as u16),
+                None,
+            ),
             Kind::Register => (RegisterIndex::Number(name.value as u32), Some(name)),
             _ => {
                 self.expect(Kind::OpenBracket)?;
