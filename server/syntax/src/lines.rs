@@ -126,6 +126,11 @@ impl<'a> Scanner<'a> {
         }
     }
 
+    /// How many tokens the lexer makes of the last line that was read.
+    pub fn tokens_read(&self) -> usize {
+        self.tokens.iter().map(plain::lexed_count).sum()
+    }
+
     /// Moves on past the line that `peek` gave.
     pub fn skip(&mut self, line: &PlainLine) {
         self.lexer.skip(line);

@@ -56,6 +56,7 @@ pub fn tokens<'a>(code: &'a str, tokens: &mut Vec<Token<'a>>, value_of: ValueOf)
             && let Some((first, last, end)) = known_range(code, at, value_of)
         {
             (token.kind, token.span.end, at) = (Kind::KnownRegister, end as u32, end);
+            token.text = code.get(start..end)?;
             token.value = u64::from(first) | u64::from(last) << 16;
         }
         if let Some(last) = tokens.last_mut() {
@@ -65,6 +66,14 @@ pub fn tokens<'a>(code: &'a str, tokens: &mut Vec<Token<'a>>, value_of: ValueOf)
     }
     let has_only_blanks = code.get(at..)?.bytes().all(|it| matches!(it, b' ' | b'\t'));
     (tokens.len() <= MAX_TOKENS && has_only_blanks).then_some(())
+}
+
+/// How many of the lexer's tokens one stands for.
+pub fn lexed_count(token: &Token) -> usize {
+    match token.kind {
+        Kind::KnownRegister => 4 + 2 * token.text.matches(['+', ':']).count(),
+        _ => 1,
+    }
 }
 
 #[inline]
@@ -137,16 +146,23 @@ mod tests {
     #[test]
     fn the_tokens_are_the_lexers() {
         let pieces = "v s a acc ttmp v1 s_nop vgpr vcc _lo exec m0 off B 0 7 09 0x1f 1e 1. 2D b f .l \
-            4294967296 @ $ ? , : [ ] ( ) + - * | = \t \u{c} é";
+            v[B+1:7] s[ 4294967296 @ $ ? , : [ ] ( ) + - * | = \t \u{c} é";
         let pieces: Vec<_> = pieces.split(' ').chain([" "; 8]).collect();
         let (mut rng, mut read) = (fastrand::Rng::with_seed(1), 0);
         for _ in 0..20_000 {
             let pick = |_| pieces[rng.usize(..pieces.len())];
             let code: String = (0..6).map(pick).collect();
             let (mut quick, mut lexed) = (Vec::new(), Vec::new());
-            let is_read = super::tokens(&code, &mut quick, &mut |_| None).is_some();
-            if is_read && quick.iter().all(|it| it.kind != super::Kind::KnownRegister) {
-                Lexer::new(&code).next_line(&mut lexed);
+            if super::tokens(&code, &mut quick, &mut |_| Some(1)).is_none() {
+                continue;
+            }
+            Lexer::new(&code).next_line(&mut lexed);
+            assert_eq!(
+                quick.iter().map(super::lexed_count).sum::<usize>(),
+                lexed.len(),
+                "{code}"
+            );
+            if quick.len() == lexed.len() {
                 assert_eq!(format!("{quick:?}"), format!("{lexed:?}"), "{code}");
                 read += 1;
             }

@@ -232,7 +232,7 @@ impl<'b> Builder<'b> {
     }
 
     fn recall_instruction(&mut self, cx: &Context, code: &str) -> Option<Recalled<Known>> {
-        if code.trim_ascii_start().starts_with('.') || self.layout.sections.traits().is_zeros {
+        if self.layout.sections.traits().is_zeros {
             return None;
         }
         let target = self.instructions.settled_target()?;
@@ -301,9 +301,7 @@ impl Sink for Builder<'_> {
         let (done, name) = match &line.statement {
             Some(Statement::Instruction(instruction)) => {
                 let out = &mut self.layout.emitter(cx);
-                let done = self
-                    .instructions
-                    .assemble(out, expanded, instruction, &mut self.reuse);
+                let done = self.instructions.assemble(out, line, instruction);
                 (done, instruction.mnemonic.span)
             }
             Some(Statement::Directive(directive)) => {
@@ -361,7 +359,7 @@ impl Sink for Builder<'_> {
             return None;
         }
         match self.recall_instruction(cx, code) {
-            None if is_in_body => self.recall_assignment(cx, code),
+            None if self.reuse.keeps_assignments(is_in_body) => self.recall_assignment(cx, code),
             found => found,
         }
     }

@@ -7,7 +7,7 @@ use gcnls_encode::syntax::is_keyword;
 use gcnls_encode::{Fixup, FixupKind, Outcome, Symbols, Value, without_guesses};
 use gcnls_expand::arguments::invalid;
 use gcnls_expand::symbols::{Scope, Term};
-use gcnls_expand::{ExpandedLine, PushAmply, check_syntax, suggest};
+use gcnls_expand::{PushAmply, check_syntax, suggest};
 use gcnls_isa::Target;
 use gcnls_syntax::{
     Expr, Instruction, Line, Operand, OperandKind, Register, RegisterIndex, Span, SyntaxError,
@@ -16,7 +16,7 @@ use gcnls_syntax::{
 use crate::layout::{Emitter, S_NOP, Use};
 use crate::matching::{Matcher, is_about_mnemonic, no_target};
 use crate::placed::PlacedInstruction;
-use crate::reuse::{Encoded, Reuse};
+use crate::reuse::Encoded;
 use counters::{Counted, count_bound_registers, count_registers};
 
 pub use counters::COUNTERS;
@@ -67,11 +67,9 @@ impl<'a> Instructions<'a> {
     pub fn assemble(
         &mut self,
         out: &mut Emitter,
-        expanded: &ExpandedLine,
+        line: &Line,
         instruction: &Instruction,
-        reuse: &mut Reuse,
     ) -> Checked {
-        let line = expanded.line;
         let (version, mut rises) = (out.cx.symbols.version, Vec::new());
         if self.counts_registers {
             count_registers(out, &instruction.operands, &mut rises);
@@ -107,7 +105,6 @@ impl<'a> Instructions<'a> {
         if !bad_mnemonic || line.error.as_deref().is_some_and(cut_short) {
             check_syntax(line)?;
         }
-        let is_clean = outcome.findings.is_empty();
         let failed = outcome
             .findings
             .iter()
@@ -128,9 +125,6 @@ impl<'a> Instructions<'a> {
             return invalid(instruction.mnemonic.span, message);
         }
         let encoded = Encoded::of(instruction, assembled);
-        if is_clean {
-            reuse.keep_instruction(out.cx, expanded, target, version, &encoded);
-        }
         let expr = encoded
             .fixup
             .and_then(|it| expr_within(&instruction.operands, it.span));

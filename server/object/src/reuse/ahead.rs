@@ -3,7 +3,6 @@
 //! A result is checked when it is used, so this may guess: that a line is not in a comment, and
 //! that the symbols keep the values that they have now.
 
-use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::hash::BuildHasher;
 use std::ops::Range;
@@ -12,21 +11,18 @@ use std::sync::{Arc, Mutex};
 use bytestring::ByteString;
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
-use gcnls_diagnostics::Finding;
-use gcnls_encode::{Symbols, Value, assemble_clean};
-use gcnls_expand::symbols::{Table, Variables, binary, unary};
+use gcnls_encode::Value;
+use gcnls_expand::symbols::{Scope, Table, Variables};
 use gcnls_isa::Target;
-use gcnls_syntax::{Expr, ExprKind, PlainLine, Scanner, Span};
+use gcnls_syntax::{Scanner, Span};
 
-use super::clean::{Clean, CleanLine, Encoded, Names, plain_name};
+use super::clean::{Clean, may_be_clean, number_for};
 use crate::workers::{Workers, spawn_guarded};
 
 /// A millisecond or two of work.
 const JOB_BYTES: usize = 24 << 10;
 const USUAL_LINE_BYTES: usize = 32;
 const JOBS_PER_THREAD: usize = 3;
-/// A longer line might need a deeper stack than a pool's threads have.
-const MAX_CODE_BYTES: usize = 300;
 /// Compilers repeat many lines. Each thread remembers so many, by a hash of their text.
 const SEEN_LINES: usize = 1 << 12;
 /// Copying the values of so many symbols takes as long as assembling one line.
@@ -67,9 +63,25 @@ struct Job {
     lines: Mutex<Option<Vec<CleanLine>>>,
 }
 
-pub fn may_be_instruction(code: &str) -> bool {
-    let code = code.as_bytes().trim_ascii();
-    code.first().is_some_and(u8::is_ascii_alphabetic) && !code.ends_with(b":")
+#[derive(Clone)]
+pub struct CleanLine {
+    /// Up to its comment.
+    code: Span,
+    target: Target,
+    /// With these, its names are known to have their values.
+    variables: Option<Variables>,
+    pub clean: Clean,
+}
+
+impl CleanLine {
+    /// Whether it is right for a line of the same text.
+    pub fn holds(&self, code: &str, target: Target, scope: &Scope) -> bool {
+        let is_kept =
+            |&(name, old): &(Span, i64)| number_for(scope.value(name.of(code))) == Some(old);
+        self.target == target
+            && (self.variables.is_some() && self.variables == scope.table.variables()
+                || self.clean.names.iter().all(is_kept))
+    }
 }
 
 impl Ahead {
@@ -166,12 +178,13 @@ impl Job {
         let mut scanner = Scanner::new(self.text.get(self.range.clone()).unwrap_or_default());
         let mut lines = Vec::with_capacity(JOB_BYTES / USUAL_LINE_BYTES);
         let variables = self.values.variables;
+        let look_up = |name: &str| *self.values.by_name.get(name).unwrap_or(&Value::Relocatable);
         while let Some(at) = scanner.position() {
             let Some(plain) = scanner.peek() else {
                 scanner.scan();
                 continue;
             };
-            if !may_be_instruction(plain.code) || plain.code.len() > MAX_CODE_BYTES {
+            if !may_be_clean(plain.code) {
                 scanner.skip(&plain);
                 continue;
             }
@@ -181,94 +194,30 @@ impl Job {
             let (last_hash, slot) = &mut seen[hash as usize % SEEN_LINES];
             let is_repeated = std::mem::replace(last_hash, hash) == hash;
             let is_same = |it: &&CleanLine| {
-                (it.code.of(&self.text) == plain.code && it.clean.target == self.target)
-                    && (it.variables == variables || it.clean.names.0.is_empty())
+                (it.code.of(&self.text) == plain.code && it.target == self.target)
+                    && (it.variables == variables || it.clean.names.is_empty())
             };
             let clean = match slot.as_ref().filter(|it| is_repeated && is_same(it)) {
                 Some(same) => {
                     scanner.skip(&plain);
                     Some(same.clean.clone())
                 }
-                None => self.assemble_next(&mut scanner, &plain),
+                None => Clean::read(&mut scanner, &plain, self.target, look_up),
             };
             if let Some(clean) = clean {
                 let line = CleanLine {
                     code,
+                    target: self.target,
                     variables,
                     clean,
                 };
                 // Generators, which use names, seldom repeat a line.
-                if is_repeated || line.clean.names.0.is_empty() {
+                if is_repeated || line.clean.names.is_empty() {
                     *slot = Some(line.clone());
                 }
                 lines.push(line);
             }
         }
         lines
-    }
-
-    fn assemble_next<'t>(&self, scanner: &mut Scanner<'t>, line: &PlainLine<'t>) -> Option<Clean> {
-        let code = line.code;
-        let symbols = CopiedSymbols {
-            code,
-            values: &self.values,
-            names: RefCell::default(),
-            has_given_up: Cell::new(false),
-        };
-        let instruction = &scanner.instruction(line, |name| symbols.number_of(name))?;
-        // A comment's sign in quotes cuts the line short.
-        code.get(..instruction.span.end as usize)?;
-        let assembled = assemble_clean(code, instruction, self.target, &symbols)?;
-        let (encoded, names) = (Encoded::of(instruction, assembled), symbols.names.take());
-        (!symbols.has_given_up.get() && names.cover(&encoded, code)).then_some(Clean {
-            target: self.target,
-            names,
-            encoded,
-        })
-    }
-}
-
-/// Works out a lone name, and sums of numbers, and notes the names that it reads.
-struct CopiedSymbols<'a> {
-    code: &'a str,
-    values: &'a Values,
-    names: RefCell<Names>,
-    has_given_up: Cell<bool>,
-}
-
-impl CopiedSymbols<'_> {
-    fn name(&self, symbol: Span) -> Option<Value> {
-        let look_up = |name: &str| *self.values.by_name.get(name).unwrap_or(&Value::Relocatable);
-        self.names.borrow_mut().read(symbol, self.code, look_up)
-    }
-
-    fn number_of(&self, symbol: Span) -> Option<i64> {
-        match self.name(symbol)? {
-            Value::Absolute(value) => Some(value),
-            _ => None,
-        }
-    }
-
-    fn number(&self, expr: &Expr) -> Option<i64> {
-        match &expr.kind {
-            ExprKind::Integer(value) => Some(*value),
-            ExprKind::Group(inner) => self.number(inner),
-            ExprKind::Unary(op, inner) => Some(unary(*op, self.number(inner)?)),
-            ExprKind::Binary(op, left, right) => {
-                binary(*op, self.number(left)?, self.number(right)?)
-            }
-            _ => plain_name(expr).and_then(|_| self.number_of(expr.span)),
-        }
-    }
-}
-
-impl Symbols for CopiedSymbols<'_> {
-    fn evaluate(&self, expr: &Expr) -> Result<Value, Finding> {
-        let value = match expr.kind {
-            ExprKind::Symbol(_) => plain_name(expr).and_then(|_| self.name(expr.span)),
-            _ => self.number(expr).map(Value::Absolute),
-        };
-        self.has_given_up.update(|it| it || value.is_none());
-        Ok(value.unwrap_or(Value::Unknown))
     }
 }

@@ -4,9 +4,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use foldhash::fast::RandomState;
+use gcnls_encode::find_mnemonic;
 use gcnls_expand::symbols::Scope;
 use gcnls_isa::Target;
-use gcnls_syntax::Span;
+use gcnls_syntax::{Scanner, Span};
 use indexmap::IndexMap;
 use indexmap::map::Entry;
 use smallvec::SmallVec;
@@ -117,13 +118,27 @@ impl Cache {
         &mut self.by_target[index].1
     }
 
-    /// With the number of its tokens.
-    pub(crate) fn find(
+    /// Assembles it unless it is known. It comes with the number of its tokens.
+    pub(super) fn instruction(
         &mut self,
         code: &str,
         target: Target,
         scope: &Scope,
     ) -> Option<(Encoded, usize)> {
+        if let Some(found) = self.find(code, target, scope) {
+            return Some(found);
+        }
+        // Calls and assignments are not worth lexing twice.
+        find_mnemonic(code.split_ascii_whitespace().next()?, target).0?;
+        let mut scanner = Scanner::new(code);
+        let line = scanner.peek()?;
+        let clean = Clean::read(&mut scanner, &line, target, |name| scope.value(name))?;
+        let (encoded, tokens) = (clean.encoded.clone(), scanner.tokens_read());
+        self.keep(code, target, tokens, clean);
+        Some((encoded, tokens))
+    }
+
+    fn find(&mut self, code: &str, target: Target, scope: &Scope) -> Option<(Encoded, usize)> {
         let round = self.round;
         let lines = self.lines(target);
         let shape = lines.shapes.get_mut(code)?;
@@ -140,13 +155,13 @@ impl Cache {
         Some((variant.encoded.clone(), shape.tokens.into()))
     }
 
-    pub(super) fn keep(&mut self, code: &str, tokens: usize, clean: Clean) -> Option<()> {
-        let (names, values) = clean.names.0.into_iter().unzip();
+    fn keep(&mut self, code: &str, target: Target, tokens: usize, clean: Clean) -> Option<()> {
+        let (names, values) = clean.names.into_iter().unzip();
         let variant = Variant {
             encoded: clean.encoded,
             used_in: self.round,
         };
-        let lines = Some(self.lines(clean.target))
+        let lines = Some(self.lines(target))
             .filter(|it| it.shapes.len() + it.variants.len() < MAX_LINES)?;
         match lines.shapes.entry(code.into()) {
             Entry::Occupied(shape) => {

@@ -1,16 +1,17 @@
 //! An instruction that has no finding, and what its bits depend on.
 
+use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
-use gcnls_encode::{Assembled, Fixup, SpannedInst, Value};
-use gcnls_expand::symbols::{Scope, Variables};
+use gcnls_diagnostics::Finding;
+use gcnls_encode::{Assembled, Fixup, SpannedInst, Symbols, Value, assemble_clean};
+use gcnls_expand::symbols::{binary, unary};
 use gcnls_isa::Target;
-use gcnls_syntax::{
-    Expr, ExprKind, Instruction, Line, Operand, OperandKind, Register, RegisterIndex, Span,
-    Statement,
-};
+use gcnls_syntax::{Expr, ExprKind, Instruction, PlainLine, Scanner, Span};
 use smallvec::SmallVec;
 
+/// A longer line might need a deeper stack than a pool's threads have.
+const MAX_CODE_BYTES: usize = 300;
 /// Stands among the values for a label or an undefined word.
 const RELOCATABLE: i64 = i64::MIN;
 
@@ -37,55 +38,7 @@ impl Encoded {
 }
 
 /// The names in a line, each once, with their values.
-#[derive(Clone, Default)]
-pub struct Names(pub SmallVec<[(Span, i64); 2]>);
-
-impl Names {
-    /// `None` if the instruction depends on more than they say.
-    pub fn of(line: &Line, encoded: &Encoded, scope: &Scope) -> Option<Names> {
-        let (Some(Statement::Instruction(instruction)), []) = (&line.statement, &line.labels[..])
-        else {
-            return None;
-        };
-        let mut names = Names::default();
-        let mut note = |name: &Expr| {
-            plain_name(name)?;
-            names
-                .read(name.span, line.text, |it| scope.value(it))
-                .map(drop)
-        };
-        each_name_in_operands(&instruction.operands, &mut note)?;
-        names.cover(encoded, line.text).then_some(names)
-    }
-
-    /// Notes a symbol of the line `text`. `None` if a number cannot stand for it.
-    pub fn read(
-        &mut self,
-        symbol: Span,
-        text: &str,
-        look_up: impl FnOnce(&str) -> Value,
-    ) -> Option<Value> {
-        let name = Some(symbol.of(text)).filter(|it| !may_be_built_in(it))?;
-        let number = match self.0.iter().find(|(span, _)| span.of(text) == name) {
-            Some(&(_, number)) => number,
-            None => {
-                let number = number_for(look_up(name))?;
-                self.0.push((symbol, number));
-                number
-            }
-        };
-        Some(match number {
-            RELOCATABLE => Value::Relocatable,
-            number => Value::Absolute(number),
-        })
-    }
-
-    /// A value that waits for the layout is found again by its name alone.
-    pub fn cover(&self, encoded: &Encoded, text: &str) -> bool {
-        let is_name = |span: Span| self.0.iter().any(|it| it.0.of(text) == span.of(text));
-        encoded.fixup.is_none_or(|it| is_name(it.span))
-    }
-}
+pub type Names = SmallVec<[(Span, i64); 2]>;
 
 pub fn number_for(value: Value) -> Option<i64> {
     match value {
@@ -97,29 +50,102 @@ pub fn number_for(value: Value) -> Option<i64> {
 
 #[derive(Clone)]
 pub struct Clean {
-    pub target: Target,
     pub names: Names,
     pub encoded: Encoded,
 }
 
-/// A line of the main text.
-#[derive(Clone)]
-pub struct CleanLine {
-    /// Up to its comment.
-    pub code: Span,
-    /// With these, its names are known to have their values.
-    pub variables: Option<Variables>,
-    pub clean: Clean,
+pub fn may_be_clean(code: &str) -> bool {
+    let words = code.as_bytes().trim_ascii();
+    words.first().is_some_and(u8::is_ascii_alphabetic)
+        && !words.ends_with(b":")
+        && code.len() <= MAX_CODE_BYTES
 }
 
-impl CleanLine {
-    /// Whether it is right for a line of the same text.
-    pub fn holds(&self, code: &str, target: Target, scope: &Scope) -> bool {
-        let is_kept =
-            |&(name, old): &(Span, i64)| number_for(scope.value(name.of(code))) == Some(old);
-        self.clean.target == target
-            && (self.variables.is_some() && self.variables == scope.table.variables()
-                || self.clean.names.0.iter().all(is_kept))
+impl Clean {
+    /// Reads the `line` that the scanner is at. `None` if it is anything else, or depends on more than
+    /// the values of its names.
+    pub fn read<'t>(
+        scanner: &mut Scanner<'t>,
+        line: &PlainLine<'t>,
+        target: Target,
+        look_up: impl Fn(&str) -> Value,
+    ) -> Option<Clean> {
+        let code = line.code;
+        let symbols = NotedSymbols {
+            code,
+            look_up,
+            names: RefCell::default(),
+            has_given_up: Cell::new(false),
+        };
+        let instruction = &scanner.instruction(line, |name| symbols.number_of(name))?;
+        // A comment's sign in quotes cuts the line short.
+        code.get(..instruction.span.end as usize)?;
+        let assembled = assemble_clean(code, instruction, target, &symbols)?;
+        let (encoded, names) = (Encoded::of(instruction, assembled), symbols.names.take());
+        // A value that waits for the layout is found again by its name alone.
+        let is_name = |span: Span| names.iter().any(|it| it.0.of(code) == span.of(code));
+        let is_covered =
+            !symbols.has_given_up.get() && encoded.fixup.is_none_or(|it| is_name(it.span));
+        is_covered.then_some(Clean { names, encoded })
+    }
+}
+
+/// Works out a lone name, and arithmetic on numbers, and notes the names that it reads.
+struct NotedSymbols<'a, F> {
+    code: &'a str,
+    look_up: F,
+    names: RefCell<Names>,
+    has_given_up: Cell<bool>,
+}
+
+impl<F: Fn(&str) -> Value> NotedSymbols<'_, F> {
+    /// `None` if a number cannot stand for it.
+    fn value_of(&self, symbol: Span) -> Option<Value> {
+        let name = Some(symbol.of(self.code)).filter(|it| !may_be_built_in(it))?;
+        let mut names = self.names.borrow_mut();
+        let number = match names.iter().find(|(span, _)| span.of(self.code) == name) {
+            Some(&(_, number)) => number,
+            None => {
+                let number = number_for((self.look_up)(name))?;
+                names.push((symbol, number));
+                number
+            }
+        };
+        Some(match number {
+            RELOCATABLE => Value::Relocatable,
+            number => Value::Absolute(number),
+        })
+    }
+
+    fn number_of(&self, symbol: Span) -> Option<i64> {
+        match self.value_of(symbol)? {
+            Value::Absolute(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    fn number(&self, expr: &Expr) -> Option<i64> {
+        match &expr.kind {
+            ExprKind::Integer(value) => Some(*value),
+            ExprKind::Group(inner) => self.number(inner),
+            ExprKind::Unary(op, inner) => Some(unary(*op, self.number(inner)?)),
+            ExprKind::Binary(op, left, right) => {
+                binary(*op, self.number(left)?, self.number(right)?)
+            }
+            _ if is_plain_name(expr) => self.number_of(expr.span),
+            _ => None,
+        }
+    }
+}
+
+impl<F: Fn(&str) -> Value> Symbols for NotedSymbols<'_, F> {
+    fn evaluate(&self, expr: &Expr) -> Result<Value, Finding> {
+        let value = match is_plain_name(expr) {
+            true => self.value_of(expr.span),
+            false => self.number(expr).map(Value::Absolute),
+        };
+        self.has_given_up.update(|it| it || value.is_none());
+        Ok(value.unwrap_or(Value::Unknown))
     }
 }
 
@@ -128,37 +154,7 @@ pub fn may_be_built_in(name: &str) -> bool {
     name.starts_with('.') && !name.starts_with(".L")
 }
 
-pub fn plain_name<'a>(symbol: &Expr<'a>) -> Option<&'a str> {
-    let ExprKind::Symbol(name) = symbol.kind else {
-        return None;
-    };
-    let is_quoted = name.len() != symbol.span.range().len();
-    (!is_quoted && !may_be_built_in(name)).then_some(name)
-}
-
-type Visit<'v> = &'v mut dyn FnMut(&Expr) -> Option<()>;
-
-fn each_name_in_operands(operands: &[Operand], visit: Visit) -> Option<()> {
-    operands.iter().try_for_each(|operand| match &operand.kind {
-        OperandKind::Expr(expr) => each_name(expr, visit),
-        OperandKind::Register(Register {
-            index: RegisterIndex::Range(first, last),
-            ..
-        }) => {
-            each_name(first, visit)?;
-            last.iter().try_for_each(|last| each_name(last, visit))
-        }
-        _ => each_name_in_operands(operand.inner(), visit),
-    })
-}
-
-/// `None` if it holds more than names, numbers and operators.
-pub fn each_name(expr: &Expr, visit: Visit) -> Option<()> {
-    match &expr.kind {
-        ExprKind::Integer(_) | ExprKind::Float(_) => Some(()),
-        ExprKind::Symbol(_) => visit(expr),
-        ExprKind::Group(inner) | ExprKind::Unary(_, inner) => each_name(inner, visit),
-        ExprKind::Binary(_, left, right) => each_name(left, visit).and(each_name(right, visit)),
-        _ => None,
-    }
+pub fn is_plain_name(expr: &Expr) -> bool {
+    let is_unquoted = |name: &str| name.len() == expr.span.range().len();
+    matches!(expr.kind, ExprKind::Symbol(name) if is_unquoted(name) && !may_be_built_in(name))
 }

@@ -1,4 +1,4 @@
-//! Where the builder looks for an instruction before it assembles it.
+//! Where the builder gets an instruction that has no finding.
 //!
 //! The lines of a large main text are read once each and in order, so they are assembled ahead and found
 //! by their place. All others go by their text.
@@ -8,10 +8,10 @@ use gcnls_expand::{Context, ExpandedLine};
 use gcnls_isa::Target;
 use gcnls_syntax::{ArgumentKind, Span, Statement};
 
-use super::ahead::{Ahead, may_be_instruction};
+use super::ahead::Ahead;
 use super::assignments::Assignment;
 use super::cache::Cache;
-use super::clean::{Clean, Encoded, Names};
+use super::clean::{Encoded, may_be_clean};
 use crate::directive_table::{Kind, kind_of};
 
 /// The cache, during one reading.
@@ -40,12 +40,12 @@ impl<'c> Reuse<'c> {
         target: Target,
     ) -> Option<(Encoded, usize)> {
         let scope = cx.symbols.scope(cx.symbols.version, None);
-        let Some(ahead) = self.ahead.as_mut().filter(|_| cx.origin.is_main()) else {
-            return self.cache.find(code, target, &scope);
-        };
-        if !may_be_instruction(code) {
+        if !may_be_clean(code) {
             return None;
         }
+        let Some(ahead) = self.ahead.as_mut().filter(|_| cx.origin.is_main()) else {
+            return self.cache.instruction(code, target, &scope);
+        };
         let line = ahead.line(cx.origin.start as usize, target, &cx.symbols);
         let line = line.filter(|it| it.holds(code, target, &scope));
         ahead.failures += usize::from(line.is_none());
@@ -56,32 +56,15 @@ impl<'c> Reuse<'c> {
         Some((encoded, 0))
     }
 
-    /// For the current line, which has no finding with the symbols of `version`.
-    pub fn keep_instruction(
-        &mut self,
-        cx: &Context,
-        expanded: &ExpandedLine,
-        target: Target,
-        version: usize,
-        encoded: &Encoded,
-    ) -> Option<()> {
-        if self.ahead.is_some() && cx.origin.is_main() {
-            return None;
-        }
-        let (line, (length, tokens)) = (expanded.line, expanded.plain?);
-        let code = (line.text.get(..length)).filter(|_| length >= encoded.span.end as usize)?;
-        let clean = Clean {
-            target,
-            names: Names::of(line, encoded, &cx.symbols.scope(version, None))?,
-            encoded: encoded.clone(),
-        };
-        self.cache.keep(code, tokens, clean)
+    /// Whether an assignment may be met again.
+    pub fn keeps_assignments(&self, is_in_body: bool) -> bool {
+        is_in_body || self.cache.keeps_main_text
     }
 
     /// For any statement that has been carried out.
     pub fn keep_assignment(&mut self, expanded: &ExpandedLine) -> Option<()> {
         let line = expanded.line;
-        let is_wanted = expanded.is_in_body && line.labels.is_empty();
+        let is_wanted = self.keeps_assignments(expanded.is_in_body) && line.labels.is_empty();
         let (length, tokens) = expanded.plain.filter(|_| is_wanted)?;
         let (directive, name, value) = match line.statement.as_ref()? {
             Statement::Assignment(it) => (Span::default(), it.name.span, &it.value),
