@@ -28,8 +28,8 @@ const SEEN_LINES: usize = 1 << 12;
 /// Copying the values of so many symbols takes as long as assembling one line.
 const SYMBOLS_PER_LINE: usize = 16;
 
-/// The hash of the last line in each place, and perhaps the line.
-type Seen = Vec<(u64, Option<CleanLine>)>;
+/// The hash of the last line in each place, and perhaps the line. Apart, the hashes stay in the processor's cache.
+type Seen = (Vec<u64>, Vec<Option<CleanLine>>);
 
 pub struct Ahead {
     text: ByteString,
@@ -166,7 +166,7 @@ impl Job {
             return false;
         };
         let seen = self.seen.lock().ok().and_then(|mut all| all.pop());
-        let mut seen = seen.unwrap_or_else(|| vec![(0, None); SEEN_LINES]);
+        let mut seen = seen.unwrap_or_else(|| (vec![0; SEEN_LINES], vec![None; SEEN_LINES]));
         *lines = Some(self.assemble(&mut seen));
         if let Ok(mut all) = self.seen.lock() {
             all.push(seen);
@@ -174,7 +174,7 @@ impl Job {
         true
     }
 
-    fn assemble(&self, seen: &mut Seen) -> Vec<CleanLine> {
+    fn assemble(&self, (hashes, seen): &mut Seen) -> Vec<CleanLine> {
         let mut scanner = Scanner::new(self.text.get(self.range.clone()).unwrap_or_default());
         let mut lines = Vec::with_capacity(JOB_BYTES / USUAL_LINE_BYTES);
         let variables = self.values.variables;
@@ -191,13 +191,16 @@ impl Job {
             let start = (self.range.start + at) as u32;
             let code = Span::new(start, start + plain.code.len() as u32);
             let hash = FixedState::default().hash_one(plain.code);
-            let (last_hash, slot) = &mut seen[hash as usize % SEEN_LINES];
-            let is_repeated = std::mem::replace(last_hash, hash) == hash;
+            let place = hash as usize % SEEN_LINES;
+            let is_repeated = std::mem::replace(&mut hashes[place], hash) == hash;
             let is_same = |it: &&CleanLine| {
                 (it.code.of(&self.text) == plain.code && it.target == self.target)
                     && (it.variables == variables || it.clean.names.is_empty())
             };
-            let clean = match slot.as_ref().filter(|it| is_repeated && is_same(it)) {
+            let clean = match is_repeated
+                .then(|| seen[place].as_ref().filter(is_same))
+                .flatten()
+            {
                 Some(same) => {
                     scanner.skip(&plain);
                     Some(same.clean.clone())
@@ -213,7 +216,7 @@ impl Job {
                 };
                 // Generators, which use names, seldom repeat a line.
                 if is_repeated || line.clean.names.is_empty() {
-                    *slot = Some(line.clone());
+                    seen[place] = Some(line.clone());
                 }
                 lines.push(line);
             }
