@@ -228,6 +228,26 @@ fn hover_and_completion_on_a_new_instruction_are_at_once_what_they_are_later() {
 }
 
 #[test]
+fn a_hover_names_the_line_that_a_definition_has_moved_to() {
+    let project = Project::new(&[("sizes.inc", ".set SIZE, 16")]);
+    let mut editor = Editor::open(&project, "\n");
+    for (used, column, defined) in [
+        ("v_add_u32", 13, ".set acc"),
+        ("clear 3", 1, ".macro clear"),
+    ] {
+        editor.wait_for_assembly();
+        editor.splice(3, 0, &[""; 7], false);
+        let line_of = |start| editor.lines.iter().position(|it| it.starts_with(start));
+        let (used, defined) = (line_of(used).unwrap(), line_of(defined).unwrap());
+        let hover = editor.answers(used, column)[0].to_string();
+        assert!(
+            hover.contains(&format!("Defined on line {}.", defined + 1)),
+            "{hover}"
+        );
+    }
+}
+
+#[test]
 fn a_large_header_gets_at_once_what_it_gets_later() {
     let function = |index| {
         format!(

@@ -10,6 +10,27 @@ pub struct Hover {
     pub range: Range<usize>,
     /// The instruction, if the hover is on its mnemonic.
     pub mnemonic: Option<Named>,
+    /// A line of the same file that it names, from 0, and where its number stands in the Markdown.
+    pub(crate) cited: Option<(usize, Range<usize>)>,
+}
+
+impl Hover {
+    pub fn new(markdown: String, range: Range<usize>) -> Hover {
+        Hover {
+            markdown,
+            range,
+            mnemonic: None,
+            cited: None,
+        }
+    }
+
+    /// For a hover on an older text: `moved` says where each of its lines is now.
+    pub fn move_cited_line(&mut self, moved: impl FnOnce(usize) -> usize) {
+        if let Some((line, number)) = self.cited.take() {
+            self.markdown
+                .replace_range(number, &(moved(line) + 1).to_string());
+        }
+    }
 }
 
 #[derive(Debug, Default)]

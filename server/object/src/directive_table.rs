@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use foldhash::HashMap;
 use gcnls_diagnostics::{Code, Example, Rule, Severity};
 use gcnls_expand::Control;
+use gcnls_syntax::{Name, Scanned};
 use object::elf::{self, SymbolBind, SymbolVisibility};
 
 use crate::descriptor::Field;
@@ -307,6 +308,13 @@ pub fn directive_named(word: &str) -> Option<&'static str> {
 /// Whether a directive only steers the reading.
 pub fn is_control(name: &str) -> bool {
     Control::named(name).is_some()
+}
+
+/// The symbol that a line sets, with `=` or a directive.
+pub fn assigned_by<'t>(line: &Scanned<'_, 't>) -> Option<Name<'t>> {
+    let kind = line.head().and_then(|it| kind_of(it.text));
+    let is_set = matches!(kind, Some(Kind::Set { .. }));
+    line.assigned().or(line.subject().filter(|_| is_set))
 }
 
 pub fn kind_of(name: &str) -> Option<Kind> {

@@ -70,42 +70,51 @@ fn host_hover(
         Some(hover)
     });
     match (compiled, plain) {
-        (Some(compiled), Some(plain)) => Some(gcnls_ide::Hover {
-            markdown: format!("{}\n\n{}", compiled.markdown, plain.markdown),
-            ..plain
-        }),
+        (Some(compiled), Some(mut plain)) => {
+            plain.markdown = format!("{}\n\n{}", compiled.markdown, plain.markdown);
+            Some(plain)
+        }
         (compiled, plain) => compiled.or(plain),
     }
 }
 
-/// Hovers without waiting for an assembly. `None` if one is needed: for the number of a line, the
-/// distance of a branch, or new text that is no instruction.
+/// Hovers without waiting for an assembly. `None` if one is needed: for the distance of a branch, or
+/// new text that is no instruction.
 pub fn early_hover(draft: &Draft, position: Position) -> Option<Option<Hovered>> {
-    let found = draft.at(position, |place| match place {
-        Place::Known(snapshot, old) => Some(moved_hover(snapshot, old, position)),
+    draft.at(position, |place| match place {
+        Place::Known(snapshot, old) => Some(moved_hover(draft, snapshot, old, position)),
         Place::New(inspection, range) => match &inspection.outcome {
             Some(outcome) => {
                 let found = || {
-                    gcnls_ide::hover_in_program(inspection)
-                        .map(|it| markdown_hover(range(it.range.clone()), it))
+                    let mut found = gcnls_ide::hover_in_program(inspection)?;
+                    found.move_cited_line(|it| draft.line_now(it));
+                    Some(markdown_hover(range(found.range.clone()), found))
                 };
                 (outcome.assembled.as_ref())
                     .is_none_or(|it| it.fixup.is_none())
                     .then(found)
             }
-            None => Some(moved_hover(&draft.base, draft.before(position)?, position)),
+            None => Some(moved_hover(
+                draft,
+                &draft.base,
+                draft.before(position)?,
+                position,
+            )),
         },
-    })?;
-    let names_line = |(hover, _): &Hovered| matches!(&hover.contents, HoverContents::Markup(it) if it.value.contains("on line "));
-    let has_moved = draft.hunks.0.iter().any(|it| it.old.len() != it.new.len());
-    (!has_moved || !found.as_ref().is_some_and(names_line)).then_some(found)
+    })
 }
 
 /// The hover at `old`, for text that is now at `new`. An edit anywhere may have changed what a register holds.
-fn moved_hover(snapshot: &Snapshot, old: Position, new: Position) -> Option<Hovered> {
+fn moved_hover(
+    draft: &Draft,
+    snapshot: &Snapshot,
+    old: Position,
+    new: Position,
+) -> Option<Hovered> {
     let mut found = match snapshot.analysis.program() {
         Some(program) => {
-            let found = gcnls_ide::hover_without_values(program, snapshot.offset(old))?;
+            let mut found = gcnls_ide::hover_without_values(program, snapshot.offset(old))?;
+            found.move_cited_line(|it| draft.line_now(it));
             markdown_hover(snapshot.range(found.range.clone()), found)
         }
         None => hover(snapshot, old)?,

@@ -42,8 +42,7 @@ impl Refresh {
     /// After an assembly.
     pub fn renew_tokens(&self, client: &Client) {
         if self.has_draft_tokens.swap(false, Ordering::Relaxed) {
-            let client = client.clone();
-            tokio::spawn(async move { client.semantic_tokens_refresh().await });
+            refresh_tokens(client);
         }
     }
 
@@ -56,9 +55,15 @@ impl Refresh {
             let client = client.clone();
             tokio::spawn(async move { client.inlay_hint_refresh().await });
         }
-        self.allow_draft_tokens();
-        self.renew_tokens(client);
+        if self.tokens.load(Ordering::Relaxed) {
+            refresh_tokens(client);
+        }
     }
+}
+
+fn refresh_tokens(client: &Client) {
+    let client = client.clone();
+    tokio::spawn(async move { client.semantic_tokens_refresh().await });
 }
 
 pub fn lenses(snapshot: &Snapshot) -> Vec<CodeLens> {

@@ -63,11 +63,7 @@ pub fn hover(inspection: &Inspection, source: &str, offset: usize) -> Option<Hov
         let name = directive_named(word)?;
         manual::entry(name)?.markdown(name)
     };
-    Some(Hover {
-        markdown,
-        range,
-        mnemonic: None,
-    })
+    Some(Hover::new(markdown, range))
 }
 
 /// `None` if the cursor is at no directive and in no descriptor.

@@ -23,11 +23,7 @@ pub fn hover(program: &Program, offset: usize) -> Option<Hover> {
         true => format!("{name}, {kind}, expands to nothing here."),
         false => format!("{name}, {kind}, expands to:\n\n{fence}amdgpu-asm\n{text}\n{fence}"),
     };
-    Some(Hover {
-        markdown,
-        range: used.name.clone(),
-        mnemonic: None,
-    })
+    Some(Hover::new(markdown, used.name.clone()))
 }
 
 #[cfg(test)]

@@ -32,16 +32,11 @@ pub fn hover(inspection: &Inspection) -> Option<Hover> {
     if inspection.is_call {
         paragraphs.extend(expansion(inspection));
     }
+    let mut hover = Hover::new(paragraphs.join("\n\n"), range);
     if !is_definition {
-        let place = symbol::place(inspection, called.definition.clone());
-        paragraphs.push(format!("Defined {place}."));
+        symbol::add_definition(&mut hover, inspection, called.definition.clone());
     }
-    let markdown = paragraphs.join("\n\n");
-    Some(Hover {
-        markdown,
-        range,
-        mnemonic: None,
-    })
+    Some(hover)
 }
 
 fn signature(info: &MacroInfo) -> String {

@@ -53,11 +53,7 @@ pub fn hover(inspection: &Inspection) -> Option<Hover> {
         }
         paragraphs.push(reference);
     }
-    (!paragraphs.is_empty()).then(|| Hover {
-        markdown: paragraphs.join("\n\n"),
-        mnemonic: None,
-        range,
-    })
+    (!paragraphs.is_empty()).then(|| Hover::new(paragraphs.join("\n\n"), range))
 }
 
 /// Those of the instructions that adjoin a number. A disassembler that gives up on a word prints

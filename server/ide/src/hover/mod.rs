@@ -190,10 +190,10 @@ pub fn hover_on(
         );
         paragraphs.insert(paragraphs.len().min(1), note);
     }
+    let range = line.start + span.start as usize..line.start + span.end as usize;
     Some(Hover {
-        markdown: paragraphs.join("\n\n"),
-        range: line.start + span.start as usize..line.start + span.end as usize,
         mnemonic,
+        ..Hover::new(paragraphs.join("\n\n"), range)
     })
 }
 

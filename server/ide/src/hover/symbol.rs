@@ -29,24 +29,20 @@ pub fn hover(inspection: &Inspection) -> Option<Hover> {
     }));
     let range =
         inspection.line.start + span.start as usize..inspection.line.start + span.end as usize;
+    let mut hover = Hover::new(paragraphs.join("\n\n"), range.clone());
     match symbol.definition {
         Some((origin, span)) => {
             let written = inspection.program().written(origin, span);
-            if written != inspection.written(range.clone()) {
-                paragraphs.push(format!("Defined {}.", place(inspection, written)));
+            if written != inspection.written(range) {
+                add_definition(&mut hover, inspection, written);
             }
         }
         None if matches!(symbol.kind, SymbolKind::Variable(Some(_))) => {
-            paragraphs.push("Set by the assembler or the build.".to_owned());
+            hover.markdown += "\n\nSet by the assembler or the build.";
         }
         None => {}
     }
-    let markdown = paragraphs.join("\n\n");
-    Some(Hover {
-        markdown,
-        range,
-        mnemonic: None,
-    })
+    Some(hover)
 }
 
 /// What a computed register is each time that its line is read, if that varies.
@@ -60,8 +56,8 @@ pub fn other_registers(inspection: &Inspection) -> Option<String> {
     })
 }
 
-/// As in "on line 12 of `macros.inc`".
-pub fn place(inspection: &Inspection, written: Range<usize>) -> String {
+/// As in "Defined on line 12 of `macros.inc`."
+pub fn add_definition(hover: &mut Hover, inspection: &Inspection, written: Range<usize>) {
     let program = inspection.program();
     let file = program.file_at(written.start);
     let before = file
@@ -70,11 +66,15 @@ pub fn place(inspection: &Inspection, written: Range<usize>) -> String {
         .unwrap_or_default();
     let line = gcnls_syntax::line_starts(before).count();
     let here = inspection.written(inspection.offset..inspection.offset);
+    hover.markdown += "\n\nDefined on line ";
+    let start = hover.markdown.len();
+    hover.markdown += &line.to_string();
     match file.path.file_name() {
-        _ if file.holds(here.start) => format!("on line {line}"),
-        Some(name) => format!("on line {line} of {}", code(&name.to_string_lossy())),
-        None => format!("on line {line} of the including file"),
+        _ if file.holds(here.start) => hover.cited = Some((line - 1, start..hover.markdown.len())),
+        Some(name) => hover.markdown += &format!(" of {}", code(&name.to_string_lossy())),
+        None => hover.markdown += " of the including file",
     }
+    hover.markdown.push('.');
 }
 
 fn other_values(

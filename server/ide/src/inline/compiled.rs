@@ -43,11 +43,10 @@ pub fn compiled_hover(copies: &[(Target, &Instantiation)], at: usize) -> Option<
         rows.extend(own.into_iter().take(share));
     }
     rows.extend((left_out > 0).then(|| format!("; and {left_out} more")));
-    Some(Hover {
-        range: range?,
-        markdown: format!("**As compiled**\n\n{}", block(&rows)),
-        mnemonic: None,
-    })
+    Some(Hover::new(
+        format!("**As compiled**\n\n{}", block(&rows)),
+        range?,
+    ))
 }
 
 fn row(line: &Line) -> String {

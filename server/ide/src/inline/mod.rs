@@ -36,11 +36,10 @@ impl HostFile<'_> {
         if let Some((index, operand)) =
             operands.find(|(_, it)| it.constraint_range.contains(&offset))
         {
-            return Some(Hover {
-                markdown: self.describe(&completion::reference(statement, index), operand),
-                range: operand.constraint_range.clone(),
-                mnemonic: None,
-            });
+            return Some(Hover::new(
+                self.describe(&completion::reference(statement, index), operand),
+                operand.constraint_range.clone(),
+            ));
         }
         let Some((index, range)) = statement.reference_at(offset) else {
             return self.hover_on_line(statement, offset, false);
@@ -52,11 +51,7 @@ impl HostFile<'_> {
         // The role of an operand in a line with an error is a guess, and may contradict the error.
         let on_line = self.hover_on_line(statement, offset, true);
         markdown.extend(on_line.map(|it| format!("\n\n{}", it.markdown)));
-        Some(Hover {
-            markdown,
-            range,
-            mnemonic: None,
-        })
+        Some(Hover::new(markdown, range))
     }
 
     /// The expression that the reference at `offset` stands for.

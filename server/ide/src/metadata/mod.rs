@@ -120,11 +120,7 @@ impl<'a> Place<'a> {
                 }
             }
         };
-        Some(Hover {
-            markdown,
-            range: self.range(spot.word),
-            mnemonic: None,
-        })
+        Some(Hover::new(markdown, self.range(spot.word)))
     }
 
     fn describe(&self, entry: &Entry) -> String {

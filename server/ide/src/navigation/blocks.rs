@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use gcnls_object::SourceFile;
+use gcnls_syntax::Scanned;
 use gcnls_syntax::macros::{Filler, find_holes, parse_parameters};
-use gcnls_syntax::{Scanned, Span};
 
-use super::index::{Occurrence, Role, Space};
+use super::index::{Names, Role, Space};
 
 /// Deeper blocks are not told apart, so that nested bodies are not searched without end.
 const MAX_DEPTH: usize = 64;
@@ -37,7 +37,7 @@ struct Open<'a> {
 #[derive(Default)]
 pub struct Blocks<'a> {
     pub ended: Vec<Block>,
-    pub parameters: Vec<Occurrence<&'a str>>,
+    pub parameters: Names<'a>,
     /// Where the definitions of each macro start, in order.
     pub macros: HashMap<&'a str, Vec<usize>>,
     open: Vec<Open<'a>>,
@@ -90,13 +90,11 @@ impl<'a> Blocks<'a> {
                 return;
             }
         };
-        let declare = |span: &Span| Occurrence {
-            name: span.of(line.text),
-            start: start + span.start as usize,
-            space: Space::Parameter(start as u32),
-            role: Role::Definition,
-        };
-        self.parameters.extend(parameters.iter().map(declare));
+        for span in &parameters {
+            let (space, at) = (Space::Parameter(start as u32), start + span.start as usize);
+            self.parameters
+                .add(span.of(line.text), space, at, Role::Definition);
+        }
         self.open.push(Open {
             kind,
             start,
@@ -135,12 +133,9 @@ impl<'a> Blocks<'a> {
             let Filler::Parameter(number) = hole.filler else {
                 continue;
             };
-            self.parameters.push(Occurrence {
-                name: block.parameters[number],
-                start: block.body + hole.range.start + 1,
-                space,
-                role: Role::Use,
-            });
+            let at = block.body + hole.range.start + 1;
+            self.parameters
+                .add(block.parameters[number], space, at, Role::Use);
         }
     }
 }

@@ -1,10 +1,10 @@
 //! Every name, register and block as it is written, in arms that are not taken and macros that are
 //! never called as well. It is made once for a program, and serves every request.
 
-use std::collections::{HashMap, HashSet};
-use std::ops::{ControlFlow, Range};
+use std::ops::{ControlFlow, Deref, Range};
 use std::sync::Arc;
 
+use foldhash::{HashMap, HashSet};
 use gcnls_expand::PushAmply;
 use gcnls_object::Program;
 use gcnls_syntax::{Scanned, Span, scan_lines};
@@ -31,12 +31,54 @@ pub enum Role {
     Definition,
 }
 
-#[derive(Clone, Debug)]
-pub struct Occurrence<Text = Arc<str>> {
-    pub name: Text,
-    pub start: usize,
+#[derive(Debug, PartialEq)]
+pub struct Spelling {
+    pub name: Box<str>,
     pub space: Space,
+}
+
+#[derive(Clone, Debug)]
+pub struct Occurrence {
+    /// Shared, as a generated kernel names a few symbols hundreds of thousands of times.
+    spelling: Arc<Spelling>,
+    pub start: usize,
     pub role: Role,
+}
+
+impl Deref for Occurrence {
+    type Target = Spelling;
+
+    fn deref(&self) -> &Spelling {
+        &self.spelling
+    }
+}
+
+/// Occurrences as they are met.
+#[derive(Default)]
+pub(super) struct Names<'a> {
+    spellings: HashMap<(Space, &'a str), Arc<Spelling>>,
+    all: Vec<Occurrence>,
+}
+
+impl<'a> Names<'a> {
+    pub fn add(&mut self, name: &'a str, space: Space, start: usize, role: Role) {
+        let new = || {
+            Arc::new(Spelling {
+                name: name.into(),
+                space,
+            })
+        };
+        let spelling = self
+            .spellings
+            .entry((space, name))
+            .or_insert_with(new)
+            .clone();
+        self.all.push_amply(Occurrence {
+            spelling,
+            start,
+            role,
+        });
+    }
 }
 
 impl Occurrence {
@@ -70,7 +112,7 @@ struct Builder<'a> {
     index: Index,
     kernels: HashSet<&'a str>,
     /// Mnemonics and modifiers are still among them.
-    names: Vec<Occurrence<&'a str>>,
+    names: Names<'a>,
     /// `name=` in a call: the macro, the name and its start.
     keywords: Vec<(&'a str, &'a str, usize)>,
 }
@@ -91,7 +133,7 @@ impl Index {
             blocks.end_file();
         }
         builder.resolve_keywords(&blocks);
-        builder.names.append(&mut blocks.parameters);
+        builder.names.all.append(&mut blocks.parameters.all);
         builder.index.blocks = blocks.ended;
         builder.finish(program)
     }
@@ -114,7 +156,7 @@ impl Index {
         &'s self,
         one: &'s Occurrence,
     ) -> impl Iterator<Item = &'s Occurrence> {
-        (self.occurrences.iter()).filter(|it| it.space == one.space && it.name == one.name)
+        (self.occurrences.iter()).filter(|it| it.spelling == one.spelling)
     }
 
     /// Whether a definition spells the name out.
@@ -143,12 +185,8 @@ impl<'a> Builder<'a> {
             Word::Name(name, space, role) => {
                 let kernel = name.strip_suffix(".kd");
                 let kernel = kernel.filter(|it| role == Role::Use && self.kernels.contains(it));
-                self.names.push_amply(Occurrence {
-                    name: kernel.unwrap_or(name),
-                    start: start + at,
-                    space,
-                    role,
-                });
+                self.names
+                    .add(kernel.unwrap_or(name), space, start + at, role);
             }
             Word::Keyword(name) => self.keywords.push((head, name, start + at)),
             Word::Register(length, kind) => {
@@ -166,13 +204,10 @@ impl<'a> Builder<'a> {
 
     /// The kernels that a metadata block names, as `.name: run` or `.symbol: run.kd`.
     fn kernel_names(&mut self, text: &'a str, start: usize) {
-        let symbols = metadata::symbols(text).into_iter();
-        self.names.extend(symbols.map(|range| Occurrence {
-            start: start + range.start,
-            name: &text[range],
-            space: Space::Symbol,
-            role: Role::Use,
-        }));
+        for range in metadata::symbols(text) {
+            let at = start + range.start;
+            self.names.add(&text[range], Space::Symbol, at, Role::Use);
+        }
     }
 
     fn resolve_keywords(&mut self, blocks: &Blocks) {
@@ -182,43 +217,32 @@ impl<'a> Builder<'a> {
             let Some(&nearest) = definitions.get(before.saturating_sub(1)) else {
                 continue;
             };
-            self.names.push(Occurrence {
-                name,
-                start,
-                space: Space::Parameter(nearest as u32),
-                role: Role::Use,
-            });
+            self.names
+                .add(name, Space::Parameter(nearest as u32), start, Role::Use);
         }
     }
 
-    fn finish(mut self, program: &'a Program) -> Index {
-        let mut index = self.index;
+    fn finish(self, program: &'a Program) -> Index {
+        let (mut index, mut names) = (self.index, self.names.all);
         index.repeats_labels = program.is_dump();
         // A word that nothing defines is a mnemonic or a modifier, unless substitution made it.
-        let written = self.names.iter().filter(|it| it.role != Role::Use);
-        let mut known: HashSet<_> = written.clone().map(|it| (it.space, it.name)).collect();
+        let written = Vec::from_iter(names.iter().filter(|it| it.role != Role::Use).cloned());
+        let mut known: HashSet<_> = written.iter().map(|it| (it.space, &*it.name)).collect();
         known.extend(program.symbol_names().map(|it| (Space::Symbol, it)));
         let macros = program.macro_definitions().iter();
         known.extend(macros.map(|it| (Space::Macro, &*it.name)));
 
-        let labels = written.filter(|it| it.role == Role::Label);
-        let labels = (labels.map(|it| it.name)).chain(program.labels().map(|it| it.name));
+        let labels = written.iter().filter(|it| it.role == Role::Label);
+        let labels = (labels.map(|it| &*it.name)).chain(program.labels().map(|it| it.name));
         index.labels = labels.map(Box::from).collect();
         let functions = program.labels().filter(|it| it.is_function);
         let functions = functions.map(|it| it.name).chain(self.kernels);
         index.functions.extend(functions.map(Box::from));
 
-        self.names.retain(|it| known.contains(&(it.space, it.name)));
-        (self.names).sort_by_key(|it| (it.start, it.space == Space::Symbol));
-        self.names.dedup_by_key(|it| it.start);
-        let mut spellings = HashMap::<&str, Arc<str>>::new();
-        let owned = self.names.into_iter().map(|it| Occurrence {
-            name: (spellings.entry(it.name).or_insert_with(|| it.name.into())).clone(),
-            start: it.start,
-            space: it.space,
-            role: it.role,
-        });
-        index.occurrences = owned.collect();
+        names.retain(|it| known.contains(&(it.space, &*it.name)));
+        names.sort_by_key(|it| (it.start, it.space == Space::Symbol));
+        names.dedup_by_key(|it| it.start);
+        index.occurrences = names;
         index
     }
 }

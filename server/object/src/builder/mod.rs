@@ -13,7 +13,7 @@ use gcnls_isa::Target;
 use gcnls_syntax::{Label, Name, Scanned, Span, Statement};
 
 use crate::descriptor::{Descriptors, Kernel};
-use crate::directive_table::{Kind, kind_of};
+use crate::directive_table::{Kind, assigned_by, kind_of};
 use crate::directives::CallFrames;
 use crate::instructions::Instructions;
 use crate::layout::{
@@ -332,14 +332,13 @@ impl Sink for Builder<'_> {
 
     fn undecided_line(&mut self, cx: &mut Context, line: &Scanned) {
         let kind = line.head().and_then(|head| kind_of(head.text));
-        let is_set = matches!(kind, Some(Kind::Set { .. }));
         for label in line.labels() {
             match label.number {
                 Some(_) => cx.symbols.note_skip(),
                 None => cx.symbols.forget(label.name.text),
             }
         }
-        if let Some(name) = line.assigned().or(line.subject().filter(|_| is_set)) {
+        if let Some(name) = assigned_by(line) {
             cx.symbols.forget(name.text);
         }
         match (kind, line.subject()) {

@@ -45,6 +45,13 @@ impl Draft {
         Some(SourceText::unnamed(text))
     }
 
+    /// Where a line of the base is now. For one that has been edited, that is about where.
+    pub fn line_now(&self, old: usize) -> usize {
+        self.hunks.forward(old).unwrap_or_else(|hunk| {
+            hunk.new.start + (old - hunk.old.start).min(hunk.new.len().saturating_sub(1))
+        })
+    }
+
     /// The position in the base of what is at a position now, unless that has been typed since.
     pub fn before(&self, position: Position) -> Option<Position> {
         let line = position.line as usize;

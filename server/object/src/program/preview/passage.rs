@@ -9,7 +9,7 @@ use memchr::memmem;
 
 use super::{Change, Structure};
 use crate::Program;
-use crate::directive_table::{Kind, kind_of};
+use crate::directive_table::{Kind, assigned_by, kind_of};
 
 /// For all the names that the changes define.
 const MAX_USES: usize = 8;
@@ -132,12 +132,8 @@ fn control_of(line: &Scanned) -> Option<Control> {
 }
 
 fn defined_by<'t>(line: &Scanned<'_, 't>) -> Vec<&'t str> {
-    let kind = line.head().and_then(|it| kind_of(it.text));
-    let set = line
-        .subject()
-        .filter(|_| matches!(kind, Some(Kind::Set { .. })));
     let labels = line.labels().filter(|it| it.number.is_none());
-    let names = labels.map(|it| it.name).chain(line.assigned()).chain(set);
+    let names = labels.map(|it| it.name).chain(assigned_by(line));
     names.map(|it| it.text).collect()
 }
 
