@@ -137,6 +137,6 @@ impl<S: Sink> Expander<'_, '_, S> {
             });
         }
         text += written.get(copied..).unwrap_or_default();
-        self.cx.frames.add_text(&text, body, &pieces)
+        self.cx.frames.add_text(text, body, pieces)
     }
 }

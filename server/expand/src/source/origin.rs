@@ -117,7 +117,7 @@ impl Frames {
     }
 
     /// `pieces` are in order, and lead to buffers that exist already.
-    pub fn add_text(&mut self, text: &str, from: BufferSpan, pieces: &[Piece]) -> BufferSpan {
+    pub fn add_text(&mut self, text: String, from: BufferSpan, pieces: Vec<Piece>) -> BufferSpan {
         let pieces = pieces.into();
         self.add_buffer(text.into(), Source::Made { from, pieces })
     }

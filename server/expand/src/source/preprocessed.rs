@@ -86,7 +86,7 @@ impl Preprocessed {
                 (text_end, source_end) = (text.end, source.end);
             }
         }
-        frames.add_text(&self.output.text, wholes[0], &pieces)
+        frames.add_text(self.output.text.to_string(), wholes[0], pieces)
     }
 
     /// Those that a span touches, or the one before it if it touches none.
