@@ -3,18 +3,18 @@
 #![no_main]
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
+use bytestring::ByteString;
 use gcnls_fuzz::{Input, assert_ranges, cursors};
 use gcnls_ide::navigation::{self, Index};
 use gcnls_ide::{format, machine_code, views, writing};
 use gcnls_object::{Change, Format, IncludeError, Includes, Program, Request};
 
 /// Every name that ends in `.inc` holds the text after the input's form feed.
-struct OneFile(Arc<str>);
+struct OneFile(ByteString);
 
 impl Includes for OneFile {
-    fn text(&self, request: &Request) -> Result<(PathBuf, Arc<str>), IncludeError> {
+    fn text(&self, request: &Request) -> Result<(PathBuf, ByteString), IncludeError> {
         let found = (request.name.ends_with(".inc")).then(|| (request.name.into(), self.0.clone()));
         found.ok_or(IncludeError::NotFound)
     }
