@@ -11,19 +11,22 @@ pub enum Fit {
 }
 
 pub fn fit(typed: &str, name: &str) -> Option<Fit> {
+    let is_typed = |part: &[u8]| part.eq_ignore_ascii_case(typed.as_bytes());
+    let (name_bytes, length) = (name.as_bytes(), typed.len());
+    if name_bytes.get(..length).is_some_and(is_typed) {
+        return Some(if length == name.len() {
+            Fit::Exact
+        } else {
+            Fit::Start
+        });
+    }
     if !resembles(typed, name) {
         return None;
     }
-    let is_typed = |part: &[u8]| part.eq_ignore_ascii_case(typed.as_bytes());
-    let mut parts = name.as_bytes().windows(typed.len().max(1));
-    Some(
-        match parts.position(|it| typed.is_empty() || is_typed(it)) {
-            Some(0) if typed.len() == name.len() => Fit::Exact,
-            Some(0) => Fit::Start,
-            Some(_) => Fit::Within,
-            None => Fit::Scattered,
-        },
-    )
+    match name_bytes.windows(length.max(1)).any(is_typed) {
+        true => Some(Fit::Within),
+        false => Some(Fit::Scattered),
+    }
 }
 
 /// Whether the letters typed are in the name, in order.

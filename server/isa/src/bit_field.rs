@@ -38,7 +38,7 @@ impl BitField {
     }
 
     pub fn is_filled_by(&self, slot: &Slot) -> bool {
-        self.slots.iter().any(|own| *own == slot)
+        self.slots.contains(&slot)
     }
 }
 

@@ -1,9 +1,9 @@
 //! Which instructions are likely to be wanted.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use foldhash::HashMap;
 use gcnls_object::Inspection;
 
 /// How many instructions on each side of the cursor show the habits of a file.
@@ -50,7 +50,7 @@ impl Popularity {
             .iter()
             .skip(middle.saturating_sub(REACH))
             .take(2 * REACH);
-        let mut uses = HashMap::new();
+        let mut uses = HashMap::default();
         for placed in near {
             *uses.entry(placed.inst.form.mnemonic).or_default() += 1;
         }

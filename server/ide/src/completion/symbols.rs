@@ -23,7 +23,13 @@ pub fn named(inspection: &Inspection, typed: &str, wanted: Wanted) -> Vec<Item> 
     let here = inspection
         .written(inspection.offset..inspection.offset)
         .start;
-    let answering = inspection.symbols.symbols(|name| resembles(typed, name));
+    // One letter is within most names, and in an operand it is most likely the start of a register.
+    let answering = inspection.symbols.symbols(|name| match typed.as_bytes() {
+        [letter] if wanted == Wanted::Any => {
+            (name.bytes().next()).is_some_and(|it| it.eq_ignore_ascii_case(letter))
+        }
+        _ => resembles(typed, name),
+    });
     let fitting = answering.filter_map(|symbol| {
         let is_wanted = match symbol.kind {
             SymbolKind::Variable(_) => wanted != Wanted::Labels,

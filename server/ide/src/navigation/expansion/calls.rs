@@ -53,7 +53,7 @@ fn unquoted<'a>(name: Name, text: Slice<'a>) -> Slice<'a> {
 }
 
 fn parameter_space(header: Slice) -> Space {
-    Space::Parameter(header.first_typed().unwrap_or_default() as u32)
+    Space::Parameter(header.first_typed().unwrap_or_default())
 }
 
 impl TextExpander<'_> {
