@@ -32,6 +32,7 @@ pub use units::{UnitSet, Units};
 
 /// LLVM puts this label after the first function that it writes.
 const COMPILER_LABEL: &str = ".Lfunc_end0";
+const COMPILER_COMMENT: &str = "; -- End function";
 
 pub struct Cfg<'a> {
     pub program: &'a Program,
@@ -116,7 +117,7 @@ impl<'a> Cfg<'a> {
             blocks: Vec::new(),
             functions: Vec::new(),
             is_fragment,
-            is_compiled: program.is_dump() || program.extent(COMPILER_LABEL).is_some(),
+            is_compiled: program.is_dump() || is_from_llvm(program),
             cancelled,
             decoded,
             samples: Vec::new(),
@@ -177,6 +178,12 @@ impl<'a> Cfg<'a> {
         };
         block(function.range.start)..block(function.range.end)
     }
+}
+
+/// People copy LLVM's label into their kernels, so among macros or conditions it takes the comment too.
+fn is_from_llvm(program: &Program) -> bool {
+    program.extent(COMPILER_LABEL).is_some()
+        && (program.is_straight || program.files[0].text.contains(COMPILER_COMMENT))
 }
 
 fn in_address_order<'a>(

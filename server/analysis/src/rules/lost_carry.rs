@@ -1,5 +1,5 @@
 use gcnls_diagnostics::{Code, Example, Rule, Severity};
-use gcnls_isa::{Effect, Role};
+use gcnls_isa::{Bank, Effect, Role};
 
 use crate::Found;
 use crate::code::{Cfg, Instruction, Units, Use};
@@ -55,6 +55,18 @@ fn pairing(low: &Instruction, high: &Instruction) -> [bool; 2] {
     ]
 }
 
+/// Whether a result is in a register that can start a pair, and is still there at the high half.
+fn stays_half_of_pair(code: &Cfg, low: usize, high: usize) -> bool {
+    let Some(result) = code.instructions[low].writes().next() else {
+        return false;
+    };
+    let is_odd_sgpr = matches!(result.units.numbering(), Some((Bank::Sgpr, it)) if it % 2 == 1);
+    let mut later = code.instructions[low + 1..high]
+        .iter()
+        .flat_map(Instruction::writes);
+    !is_odd_sgpr && !later.any(|it| it.units.overlaps(result.units))
+}
+
 fn fault(code: &Cfg, at: usize) -> Option<Found> {
     let high = &code.instructions[at];
     let carry = carry_in(high)?;
@@ -87,7 +99,8 @@ fn fault(code: &Cfg, at: usize) -> Option<Found> {
                 || ([candidate, feeder, at]
                     .iter()
                     .any(|it| code.is_handwritten(*it))
-                    && results);
+                    && results
+                    && stays_half_of_pair(code, candidate, at));
         let is_lowest = low.form.has(Effect::MakesCarry) && !low.form.has(Effect::TakesCarry);
         is_lowest && is_unread && is_sure
     })?;
@@ -144,6 +157,18 @@ mod tests {
                 "",
             ),
             ("s_cmp_eq_u32 s2, 0; s_addc_u32 s5, s5, 0", ""),
+            (
+                "s_add_u32 s4, s0, 8; s_bitcmp0_b32 s2, 3; s_addc_u32 s5, s9, 0",
+                "3",
+            ),
+            (
+                "s_add_u32 s5, s0, 8; s_bitcmp0_b32 s2, 3; s_addc_u32 s6, s9, 0",
+                "",
+            ),
+            (
+                "s_add_u32 s4, s0, 8; s_mov_b32 s4, 0; s_bitcmp0_b32 s2, 3; s_addc_u32 s5, s9, 0",
+                "",
+            ),
             (
                 "v_add_co_u32 v2, vcc, s0, v0; v_cmp_eq_u32 vcc, 0, v0; v_addc_co_u32 v3, vcc, 0, v3, vcc",
                 "3",

@@ -91,9 +91,10 @@ fn may_be_written(values: &Values) -> Vec<(usize, Option<UnitSet>)> {
 
 fn enter(values: &Values, block: usize, state: &mut Option<UnitSet>) {
     let start = values.code.blocks[block].range.start;
-    // A compiler's call keeps to the convention; any other may write anything.
+    // A compiler's call, which is never direct, keeps to the convention; any other may write anything.
     let is_resumed = start.checked_sub(1).is_some_and(|at| {
-        values.code.instructions[at].form.is(Trait::Call) && !values.code.is_handwritten(at)
+        let form = values.code.instructions[at].form;
+        form.is(Trait::Call) && !form.has_branch_offset() && !values.code.is_handwritten(at)
     });
     if values.is_open(block) && !is_resumed {
         *state = Some(UnitSet::all());
@@ -403,6 +404,22 @@ mod tests {
                 (call, "1"),
                 (&compiled, ""),
                 (&compiled.replace("s3;", "s9;"), "1"),
+            ],
+        );
+    }
+
+    #[test]
+    fn only_a_compilers_call_is_held_to_the_convention() {
+        let after = "ds_write_b32 v0, v40; .Lfunc_end0:";
+        let indirect = format!("s_swappc_b64 s[30:31], s[0:1]; {after}");
+        lines(
+            &UNINITIALISED_REGISTER,
+            "gfx900",
+            "",
+            &[
+                (&indirect, "2"),
+                (&format!("s_call_b64 s[30:31], 9; {after}"), ""),
+                (&format!(".if 1; {indirect}; .endif"), ""),
             ],
         );
     }
