@@ -65,7 +65,9 @@ fn on_pool(command: Command) -> Outcome {
     let pool = crate::threads::command_pool();
     pool.map_err(|error| format!("cannot start threads: {error}"))?
         .install(|| {
-            rayon::spawn(gcnls_isa::prepare_forms);
+            if matches!(command, Command::Check(_) | Command::Asm { .. }) {
+                rayon::spawn(gcnls_isa::prepare_forms);
+            }
             let mut output = Output::new();
             let outcome = match command {
                 Command::Check(options) => check::run(&options, &mut output),

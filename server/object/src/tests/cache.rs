@@ -30,6 +30,10 @@ fn disabled() -> Cache {
     cache
 }
 
+fn with_cache(source: &str, mut cache: Cache) -> Program {
+    reassemble(source.into(), &options("gfx942"), &Folder(&[]), &mut cache)
+}
+
 fn results(program: &Program) -> String {
     let placed = program.instructions.iter();
     let placed = placed.map(|it| {
@@ -140,14 +144,7 @@ fn sums_that_are_worked_out_early_name_the_same_registers() {
         }
         source += &(line + "\n");
     }
-    let run = |mut cache: Cache| {
-        reassemble(
-            source.as_str().into(),
-            &options("gfx942"),
-            &Folder(&[]),
-            &mut cache,
-        )
-    };
+    let run = |cache| with_cache(&source, cache);
     let ahead = run(Cache::default());
     assert!(
         ahead.instructions.len() > 500,
@@ -193,14 +190,7 @@ fn other_cores_change_nothing_even_where_they_guess_wrong() {
         cache.workers = Some(Arc::new(Threads));
         cache
     };
-    let run = |mut cache: Cache| {
-        reassemble(
-            source.as_str().into(),
-            &options("gfx942"),
-            &Folder(&[]),
-            &mut cache,
-        )
-    };
+    let run = |cache| with_cache(&source, cache);
     assert!(run(disabled()).diagnostics.len() > 100);
     assert_eq!(results(&run(threaded())), results(&run(disabled())));
 }
